@@ -1,0 +1,29 @@
+/* Option names and quantities as people type them, the same for the agent and the commands.
+ * Any thread. Nothing here depends on the locale. */
+#ifndef EDENSCOPE_PROTO_SPELLING_H
+#define EDENSCOPE_PROTO_SPELLING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Ignores letter case, and takes `_` for `-`. */
+bool spelling_same(const char *typed, const char *name);
+
+/* The name that `typed` most likely means, or NULL if none is near. `table` has `count` entries
+ * of `stride` bytes, each of which starts with its name, a `const char *`. */
+const char *spelling_nearest(const char *typed, const void *table, size_t count, size_t stride);
+
+/* Each returns false unless the whole text is understood. */
+
+/* `512`, `64k`, `1.5 GB`, `2GiB`: powers of 1024, as in Spark. A bare number counts `unit_bytes`.
+ */
+bool spelling_size(const char *text, uint64_t unit_bytes, uint64_t *bytes);
+
+/* `250ms`, `30s`, `5min`, `1.5h`, `7 days`. A bare number counts `unit_ms`; 0 demands a unit. */
+bool spelling_duration(const char *text, uint64_t unit_ms, uint64_t *ms);
+
+/* `0.5` or `0.5%`, both giving 0.005. */
+bool spelling_percent(const char *text, double *share);
+
+#endif
