@@ -1,0 +1,83 @@
+/* A command and its table of options, which drives parsing, help and error messages.
+ *
+ *   enum { FORMAT, OUTPUT, OPTION_COUNT };
+ *   static const struct command_option OPTIONS[OPTION_COUNT] = {
+ *       [FORMAT] = {"format", OPTION_CHOICE, "text|json", "How to print it (default: text)"},
+ *       [OUTPUT] = {"output", OPTION_OUTPUT, "FILE", "Write to FILE instead of stdout"},
+ *   };
+ *
+ * The command then reads `arguments->values[FORMAT].choice` and prints to `arguments->out`. */
+#ifndef EDENSCOPE_COLLECTOR_CLI_COMMAND_H
+#define EDENSCOPE_COLLECTOR_CLI_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum exit_code { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_TRIPPED = 3 };
+
+enum { COMMAND_OPTIONS_MAX = 24, OPTION_REPEATS_MAX = 64 };
+
+/* Each names the field of `struct option_value` that it fills, beside `given` and `text`. */
+enum option_type {
+    OPTION_FLAG,
+    OPTION_TEXT,
+    OPTION_LIST,     /* `items`: it may be repeated */
+    OPTION_INTEGER,  /* `integer`, 0 or more */
+    OPTION_NUMBER,   /* `number`, 0 or more */
+    OPTION_CHOICE,   /* `choice`: an index among the words of `value_name`, 0 when not given */
+    OPTION_SIZE,     /* `integer`, in bytes */
+    OPTION_DURATION, /* `integer`, in milliseconds; a unit is demanded */
+    OPTION_OUTPUT,   /* the file behind `arguments.out` */
+};
+
+struct command_option {
+    const char *name; /* `output` is also -o */
+    enum option_type type;
+    const char *value_name; /* NULL for a flag; `text|json|html` for a choice */
+    const char *help;
+};
+
+/* All zero when the option was not given. */
+struct option_value {
+    bool given;
+    const char *text;
+    uint64_t integer;
+    double number;
+    size_t choice;
+    const char *items[OPTION_REPEATS_MAX];
+    size_t item_count;
+};
+
+struct arguments {
+    struct option_value values[COMMAND_OPTIONS_MAX]; /* in the order of the table */
+    char **operands;                                 /* ends in NULL */
+    size_t operand_count;
+    /* stdout, or a stand-in for the OPTION_OUTPUT file, which it replaces only if the command
+     * returns EXIT_DONE or EXIT_TRIPPED. The command need not check for write errors. */
+    FILE *out;
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* for the usage line: `BEFORE AFTER` */
+    const char *summary;  /* one line, with no full stop */
+    const char *details;  /* lines of up to 80 columns, each with its newline; or NULL */
+    const struct command_option *options;
+    size_t option_count;
+    size_t min_operands;
+    size_t max_operands;
+    bool wraps_program; /* options end at the first operand */
+    /* Returns an exit code, having said what went wrong. */
+    int (*run)(const struct arguments *arguments);
+};
+
+/* Runs the command that `argv[1]` names, or answers --help and --version. Returns the exit code. */
+int command_main(const struct command *const *commands, size_t count, int argc, char **argv);
+
+/* For an option such as `--format` that was not given: the choice that the extension of `path`
+ * names, or 0. `path` may be NULL. */
+size_t command_choice_by_extension(const struct command_option *option, const char *path);
+
+#endif

@@ -1,0 +1,109 @@
+#include "collector/ingest/access.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "collector/base/message.h"
+
+enum { BACKLOG = 8192, LOOPBACK_NETWORK = 127 };
+
+static const char *host_of(const struct endpoint *endpoint)
+{
+    return endpoint->host[0] ? endpoint->host : "127.0.0.1";
+}
+
+const char *access_spell(const struct endpoint *endpoint, char text[ENDPOINT_TEXT_BYTES])
+{
+    snprintf(text, ENDPOINT_TEXT_BYTES, strchr(endpoint->host, ':') ? "[%s]:%u" : "%s:%u",
+             host_of(endpoint), endpoint->port);
+    return text;
+}
+
+struct addrinfo *access_resolve(const struct endpoint *endpoint)
+{
+    char port[sizeof "65535"];
+    snprintf(port, sizeof port, "%u", endpoint->port);
+    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *addresses;
+    int error = getaddrinfo(host_of(endpoint), port, &hints, &addresses);
+    if (error == 0)
+        return addresses;
+    message_error("cannot find the host %s: %s", endpoint->host, gai_strerror(error));
+    return NULL;
+}
+
+bool access_is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET)
+        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 ==
+               LOOPBACK_NETWORK;
+    const struct in6_addr *ip = &((const struct sockaddr_in6 *)address)->sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(ip) ||
+           (IN6_IS_ADDR_V4MAPPED(ip) && ip->s6_addr[12] == LOOPBACK_NETWORK);
+}
+
+static int listen_on(const struct addrinfo *address, struct endpoint *endpoint)
+{
+    const int on = 1;
+    /* The port is at the same place in both families. */
+    struct sockaddr_in6 bound = {0};
+    socklen_t size = sizeof bound;
+    int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+        bind(fd, address->ai_addr, address->ai_addrlen) == 0 && listen(fd, BACKLOG) == 0 &&
+        getsockname(fd, (struct sockaddr *)&bound, &size) == 0) {
+        endpoint->port = ntohs(bound.sin6_port);
+        return fd;
+    }
+    char text[ENDPOINT_TEXT_BYTES];
+    const char *advice = errno == EADDRINUSE      ? "; stop what holds the port, or choose another"
+                         : errno == EADDRNOTAVAIL ? "; give an address of this machine"
+                                                  : "";
+    message_error("cannot listen on %s: %s%s", access_spell(endpoint, text), strerror(errno),
+                  advice);
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+int access_listen(struct endpoint *endpoint, const char *token, const char *token_option)
+{
+    struct addrinfo *addresses = access_resolve(endpoint);
+    if (!addresses)
+        return -1;
+    /* Of a name with both kinds of address, IPv4 is the one that every client can reach. */
+    const struct addrinfo *address = addresses;
+    while (address && address->ai_family != AF_INET)
+        address = address->ai_next;
+    address = address ? address : addresses;
+
+    int fd = -1;
+    char text[ENDPOINT_TEXT_BYTES];
+    if (token[0] || access_is_loopback(address->ai_addr))
+        fd = listen_on(address, endpoint);
+    else
+        message_error("%s can be reached from other machines, so it needs a token: put a random "
+                      "one in a file and give it with %s",
+                      access_spell(endpoint, text), token_option);
+    freeaddrinfo(addresses);
+    return fd;
+}
+
+bool access_token_matches(const char *expected, const char *offered)
+{
+    char padded[2][TOKEN_MAX_BYTES] = {{0}};
+    if (!expected[0])
+        return true;
+    if (!offered || strlen(offered) >= TOKEN_MAX_BYTES)
+        return false;
+    strncpy(padded[0], expected, TOKEN_MAX_BYTES - 1);
+    strncpy(padded[1], offered, TOKEN_MAX_BYTES - 1);
+    volatile unsigned difference = 0;
+    for (size_t i = 0; i < TOKEN_MAX_BYTES; i++)
+        difference |= (unsigned char)(padded[0][i] ^ padded[1][i]);
+    return difference == 0;
+}

@@ -1,0 +1,29 @@
+/* Who may reach a listener: anyone on loopback, and beyond it only the holders of a token. */
+#ifndef EDENSCOPE_COLLECTOR_INGEST_ACCESS_H
+#define EDENSCOPE_COLLECTOR_INGEST_ACCESS_H
+
+#include <netdb.h>
+#include <stdbool.h>
+
+#include "proto/endpoint.h"
+
+enum { ENDPOINT_TEXT_BYTES = HOST_MAX_BYTES + sizeof "[]:65535" };
+
+/* Returns a listening, non-blocking socket, or -1. With an empty `token` it refuses any address
+ * but loopback, and names `token_option` as the cure. An empty host is 127.0.0.1. Port 0 takes a
+ * free one, and `endpoint` is updated to what was bound. */
+int access_listen(struct endpoint *endpoint, const char *token, const char *token_option);
+
+/* The addresses of `endpoint`, for freeaddrinfo(); or NULL. An empty host is 127.0.0.1. */
+struct addrinfo *access_resolve(const struct endpoint *endpoint);
+
+bool access_is_loopback(const struct sockaddr *address);
+
+/* Takes the same time wherever the two differ. An empty `expected` admits anyone; `offered` may
+ * be NULL. */
+bool access_token_matches(const char *expected, const char *offered);
+
+/* HOST:PORT or [IPv6]:PORT. Returns `text`. */
+const char *access_spell(const struct endpoint *endpoint, char text[ENDPOINT_TEXT_BYTES]);
+
+#endif

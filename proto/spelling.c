@@ -1,0 +1,174 @@
+#include "proto/spelling.h"
+
+#include <string.h>
+
+enum { NEAREST_MAX_BYTES = 64, UNIT_MAX_BYTES = 16 };
+
+struct unit {
+    const char *names; /* each between spaces */
+    uint64_t factor;
+};
+
+static const struct unit SIZE_UNITS[] = {
+    {" b byte bytes ", 1},
+    {" k kb ki kib ", 1ULL << 10},
+    {" m mb mi mib ", 1ULL << 20},
+    {" g gb gi gib ", 1ULL << 30},
+    {" t tb ti tib ", 1ULL << 40},
+    {" p pb pi pib ", 1ULL << 50},
+    {NULL, 0},
+};
+
+static const struct unit TIME_UNITS[] = {
+    {" ms msec millis ", 1},
+    {" s sec secs second seconds ", 1000},
+    {" m min mins minute minutes ", 60000},
+    {" h hr hrs hour hours ", 3600000},
+    {" d day days ", 86400000},
+    {" w week weeks ", 604800000},
+    {NULL, 0},
+};
+
+static char fold(char letter)
+{
+    if (letter >= 'A' && letter <= 'Z')
+        return (char)(letter - 'A' + 'a');
+    if (letter == '_')
+        return '-';
+    return letter;
+}
+
+bool spelling_same(const char *typed, const char *name)
+{
+    while (*typed && fold(*typed) == fold(*name)) {
+        typed++;
+        name++;
+    }
+    return !*typed && !*name;
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Insertions, deletions, replacements and swaps of neighbours. */
+static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t b_size)
+{
+    uint8_t cost[NEAREST_MAX_BYTES + 1][NEAREST_MAX_BYTES + 1] = {{0}};
+    for (size_t i = 0; i <= a_size; i++) {
+        for (size_t j = 0; j <= b_size; j++) {
+            size_t best = i + j;
+            if (i > 0 && j > 0) {
+                best = least(cost[i - 1][j], cost[i][j - 1]) + 1;
+                best = least(best, cost[i - 1][j - 1] + (fold(a[i - 1]) != fold(b[j - 1])));
+            }
+            if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
+                fold(a[i - 2]) == fold(b[j - 1]))
+                best = least(best, cost[i - 2][j - 2] + 1U);
+            cost[i][j] = (uint8_t)best;
+        }
+    }
+    return cost[a_size][b_size];
+}
+
+const char *spelling_nearest(const char *typed, const void *table, size_t count, size_t stride)
+{
+    size_t typed_size = strlen(typed);
+    const char *nearest = NULL;
+    size_t nearest_distance = SIZE_MAX;
+    for (size_t i = 0; i < count && typed_size <= NEAREST_MAX_BYTES; i++) {
+        const char *name = *(const char *const *)((const char *)table + i * stride);
+        size_t name_size = name ? strlen(name) : 0;
+        if (name_size == 0 || name_size > NEAREST_MAX_BYTES)
+            continue;
+        size_t distance = edit_distance(typed, typed_size, name, name_size);
+        size_t shared = least(typed_size, name_size);
+        /* `token` for `token-file`, or `directory` for `dir`. */
+        bool same_start = shared >= 3 && edit_distance(typed, shared, name, shared) == 0;
+        bool near = same_start || 3 * distance <= typed_size + name_size - shared + 1;
+        if (near && distance < nearest_distance) {
+            nearest = name;
+            nearest_distance = distance;
+        }
+    }
+    return nearest;
+}
+
+static const char *skip_space(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
+/* strtod would follow the JVM's locale. Returns what follows the number, or NULL if none is there.
+ */
+static const char *read_number(const char *text, double *number)
+{
+    double digits = 0;
+    double scale = 1;
+    bool any = false;
+    bool in_fraction = false;
+    for (text = skip_space(text);; text++) {
+        if (*text >= '0' && *text <= '9') {
+            digits = 10 * digits + (*text - '0');
+            scale *= in_fraction ? 10 : 1;
+            any = true;
+        } else if (*text == '.' && !in_fraction) {
+            in_fraction = true;
+        } else {
+            break;
+        }
+    }
+    *number = digits / scale;
+    return any && digits < 0x1p200 ? skip_space(text) : NULL;
+}
+
+/* Returns 0 for an unknown unit. */
+static uint64_t read_unit(const char *text, const struct unit *units)
+{
+    char word[UNIT_MAX_BYTES + 3] = " ";
+    size_t size = strcspn(text, " \t\r\n");
+    if (size > UNIT_MAX_BYTES || *skip_space(text + size))
+        return 0;
+    for (size_t i = 0; i < size; i++)
+        word[i + 1] = fold(text[i]);
+    word[size + 1] = ' ';
+    while (units->names && !strstr(units->names, word))
+        units++;
+    return units->factor;
+}
+
+static bool read_quantity(const char *text, const struct unit *units, uint64_t bare_factor,
+                          uint64_t *quantity)
+{
+    double number;
+    const char *rest = read_number(text, &number);
+    if (!rest)
+        return false;
+    uint64_t factor = *rest ? read_unit(rest, units) : bare_factor;
+    double rounded = number * (double)factor + 0.5;
+    if (factor == 0 || rounded >= 0x1p63)
+        return false;
+    *quantity = (uint64_t)rounded;
+    return true;
+}
+
+bool spelling_size(const char *text, uint64_t unit_bytes, uint64_t *bytes)
+{
+    return read_quantity(text, SIZE_UNITS, unit_bytes, bytes);
+}
+
+bool spelling_duration(const char *text, uint64_t unit_ms, uint64_t *ms)
+{
+    return read_quantity(text, TIME_UNITS, unit_ms, ms);
+}
+
+bool spelling_percent(const char *text, double *share)
+{
+    double number;
+    const char *rest = read_number(text, &number);
+    if (!rest || *skip_space(rest + (*rest == '%')))
+        return false;
+    *share = number / 100;
+    return true;
+}
