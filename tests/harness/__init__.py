@@ -1,0 +1,1 @@
+"""Runs edenscope, JVMs and Spark for tests and benchmarks."""

@@ -1,0 +1,18 @@
+"""The built `edenscope` command and the agent's flag."""
+
+import json
+
+from harness import paths, processes
+
+
+def edenscope(*args, **options):
+    """Takes the options of `processes.run`."""
+    return processes.run([paths.EDENSCOPE, *args], **options)
+
+
+def edenscope_json(*args, **options):
+    return json.loads(edenscope(*args, "--format", "json", **options).stdout)
+
+
+def agent_flag(options="", library=paths.AGENT):
+    return f"-agentpath:{library}" + (f"={options}" if options else "")
