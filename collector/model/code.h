@@ -1,0 +1,76 @@
+/* Methods and stacks: whose code a frame is, and names that hold from one run to the next. */
+#ifndef EDENSCOPE_COLLECTOR_MODEL_CODE_H
+#define EDENSCOPE_COLLECTOR_MODEL_CODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "collector/base/memory.h"
+
+enum origin {
+    ORIGIN_USER,
+    ORIGIN_SPARK,
+    ORIGIN_SCALA,
+    ORIGIN_JDK,
+    ORIGIN_LIBRARY,   /* one that Spark ships with, or another well-known one */
+    ORIGIN_GENERATED, /* Spark SQL's generated classes, and the JVM's lambda classes */
+};
+
+/* Within one model, methods, stacks and class names are interned: equal ones share an address. */
+struct method {
+    const char *name;        /* `com.acme.Job.parse`, as by code_plain_name() */
+    const char *stable_name; /* as by code_stable_name() */
+    enum origin origin;
+    const char *sql_operator; /* `HashAggregate`, for generated code that names one; else NULL */
+};
+
+/* A frame with all its callers. */
+struct stack {
+    const struct method *method;
+    const struct stack *caller; /* NULL for the outermost frame */
+    /* The nearest frame, this one included, that is the user's or is Spark SQL's generated code.
+     * NULL if there is none. */
+    const struct stack *own;
+    uint32_t line;  /* 0 when unknown */
+    uint32_t depth; /* 1 for the outermost frame; at most STACK_DEPTH_MAX */
+    uint32_t index; /* below model.stack_count, and above its caller's */
+};
+
+enum { STACK_DEPTH_MAX = 4096 };
+
+/* For the name of a method or a class. */
+enum origin code_origin(const char *name);
+
+/* `user`, `spark`, `scala`, `jdk`, `library` or `generated`. */
+const char *code_origin_name(enum origin origin);
+
+/* Without what differs between the JVMs of one run: `Job$$Lambda$14/0x0801.apply` gives
+ * `Job$$Lambda.apply`. */
+const char *code_plain_name(struct arena *arena, const char *name);
+
+/* Also without what differs between builds and query plans: the numbers of lambdas, anonymous
+ * classes and generated members. `Job.lambda$main$9c1f$1` gives `Job.lambda$main`. */
+const char *code_stable_name(struct arena *arena, const char *name);
+
+/* Points into `name`, past its package: `Job.parse` for a method, `String[]` for a class. */
+const char *code_short_method(const char *name);
+const char *code_short_class(const char *name);
+
+/* The operator that a method of Spark SQL's generated code belongs to, or NULL. */
+const char *code_sql_operator(const char *name);
+
+/* The innermost frame whose method's name holds `part`, or NULL. `stack` may be NULL. */
+const struct stack *stack_find(const struct stack *stack, const char *part);
+
+/* The innermost frame of the user's code, or NULL. `stack` may be NULL. */
+const struct stack *stack_user_frame(const struct stack *stack);
+
+/* The innermost SQL operator that a frame names, or NULL. `stack` may be NULL. */
+const char *stack_sql_operator(const struct stack *stack);
+
+/* Where a person should look: `Job.parse:42` for the nearest frame of their own, else
+ * `HashAggregate (generated code)`, else the nearest frame outside the JDK and Scala. With NULL,
+ * `(stack not sampled)`. */
+const char *stack_place(struct arena *arena, const struct stack *stack);
+
+#endif

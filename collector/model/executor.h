@@ -1,0 +1,143 @@
+/* One JVM of an application. The conventions of model.h hold. */
+#ifndef EDENSCOPE_COLLECTOR_MODEL_EXECUTOR_H
+#define EDENSCOPE_COLLECTOR_MODEL_EXECUTOR_H
+
+#include "collector/model/metric.h"
+#include "collector/model/profile.h"
+
+struct setting {
+    const char *key, *value; /* never NULL */
+    bool chosen;             /* JVM flags: the user set it, not the JVM */
+};
+
+struct settings {
+    struct setting *items; /* by key */
+    size_t count;
+};
+
+/* NULL if it is not set. */
+const struct setting *settings_find(const struct settings *settings, const char *key);
+const char *settings_value(const struct settings *settings, const char *key);
+
+struct pause {
+    double start_ms, duration_ms;
+    Eds__PauseKind kind;
+    bool requested; /* by System.gc() or a tool, so no sign of pressure */
+    const char *cause;
+    double heap_before_bytes, heap_after_bytes;
+    double old_before_bytes, old_after_bytes, old_capacity_bytes;
+    double eden_before_bytes, survivor_after_bytes;
+};
+
+/* The state of a JVM. Where one entry stands for several, it has their mean rate and the peak of
+ * every size. */
+struct pulse {
+    double time_ms;
+    double alloc_bytes_per_s;
+    double heap_used_bytes, heap_committed_bytes, metaspace_bytes, direct_bytes;
+    double execution_bytes, storage_bytes, spark_pool_bytes, off_heap_bytes;
+    double resident_bytes, children_resident_bytes;
+    double container_used_bytes, container_limit_bytes;
+    double threads;
+    double stall_ms; /* so far */
+};
+
+enum { PULSES_MAX = 256, RECENT_PULSES_MAX = 8 };
+
+/* Whose memory it is. With `stage` but no `task`, the stage's ended tasks. */
+struct owner {
+    const struct task *task;
+    const struct stage *stage;
+    const char *family;
+};
+
+struct holding {
+    struct owner owner;
+    const char *class_name;    /* sites only */
+    const struct stack *stack; /* sites only; may be NULL */
+    double bytes;
+};
+
+/* Who held the heap. G1 humongous objects are not in it. */
+struct census {
+    double time_ms;
+    bool after_marking; /* else old objects may be dead unnoticed */
+    double bytes;
+    double ended_task_bytes;
+    struct holding *owners, *sites; /* largest first */
+    size_t owner_count, site_count;
+};
+
+/* An entry for each census taken after a marking or a full GC. */
+struct live_set {
+    double time_ms, bytes, ended_task_bytes;
+};
+
+/* One error may be there twice: when it was raised, and when it failed a task. */
+struct out_of_memory {
+    double time_ms;
+    Eds__MemoryKind kind;
+    struct owner owner;
+    const struct stack *stack;
+};
+
+enum executor_end {
+    END_CLEAN,       /* said goodbye, or went on to another application, with no task running */
+    END_INTERRUPTED, /* said goodbye with tasks running */
+    END_IDLE,        /* no goodbye and no task running: how cluster managers stop executors */
+    END_LOST,        /* no goodbye with tasks running, or inside a pause */
+    END_RUNNING,     /* no goodbye, and its file was written in the last few seconds */
+};
+
+struct executor {
+    const char *id; /* never NULL: `driver`, `3`, or `jvm` for a plain JVM */
+    bool is_driver;
+    bool counted; /* in the totals: all but a driver that ran no task */
+
+    const char *host, *main_class, *java_version, *agent_version;
+    uint32_t pid, java_major; /* 0 when unknown */
+    Eds__Collector collector;
+    double heap_max_bytes, region_bytes;
+    double cpus;  /* as the JVM sees them */
+    double cores; /* task slots: as configured, else the CPUs */
+    struct settings flags, settings;
+    const char *no_sampling_reason, *no_survival_reason; /* NULL when measured */
+
+    double start_ms, end_ms;
+    enum executor_end end;
+    double paused_since_ms; /* the stream ends inside a pause that began then; else NAN */
+    double process_cpu_ms;
+
+    struct figures figures; /* gc_caused_ms is its tasks' part of pause_ms */
+    struct tally tally;
+    double non_task_caused_ms, unattributed_ms; /* the rest of pause_ms */
+
+    struct task *tasks; /* in the order in which they were first reported */
+    size_t task_count;
+    struct pause *pauses; /* all of them, in order */
+    size_t pause_count;
+    struct pulse *pulses; /* the whole lifetime, in at most PULSES_MAX entries */
+    size_t pulse_count;
+    struct pulse *recent_pulses; /* the last few as they were sent, oldest first */
+    size_t recent_pulse_count;
+    struct pulse peak; /* of each field */
+    /* NULL if there was none. The largest is one taken after marking, if any was. */
+    const struct census *last_census, *largest_census;
+    struct live_set *live_sets;
+    size_t live_set_count;
+    struct out_of_memory *ooms;
+    size_t oom_count;
+};
+
+/* `G1`, `Parallel`, `generational ZGC`. */
+const char *collector_name(Eds__Collector collector);
+/* Whether it does most of its work beside the application, so that pauses understate its cost. */
+bool collector_is_concurrent(Eds__Collector collector);
+/* `young`, `full`, `remark`, `cleanup`, `cycle` or `other`. */
+const char *pause_kind_name(Eds__PauseKind kind);
+/* `heap`, `gc-overhead`, `direct`, `metaspace`, `threads`, `spark`, `array-size` or `other`. */
+const char *memory_kind_name(Eds__MemoryKind kind);
+/* `clean`, `interrupted`, `idle`, `lost` or `running`. */
+const char *executor_end_name(enum executor_end end);
+
+#endif

@@ -1,0 +1,79 @@
+/* All that is known of one application. Every output and rule reads this, so they cannot disagree.
+ *
+ * Conventions, here and in the headers that this one includes:
+ *  - A figure is a double, and NAN if it was not measured. A comparison with NAN is false.
+ *  - A text is valid UTF-8, and NULL if unknown. It is the user's: escape it for each output.
+ *  - An instant is in milliseconds since `start_unix_ms`.
+ *  - An enum holds one of its named values.
+ *  - The model owns all that it points to. */
+#ifndef EDENSCOPE_COLLECTOR_MODEL_MODEL_H
+#define EDENSCOPE_COLLECTOR_MODEL_MODEL_H
+
+#include "collector/model/stage.h"
+#include "collector/store/catalog.h"
+
+/* Threads of like name while they work for no task, over all counted executors or on the driver.
+ */
+struct family {
+    const char *name; /* never NULL */
+    bool counted;     /* false for the threads of a driver that ran no task */
+    double allocated_bytes;
+    double gc_caused_ms;
+    struct profile profile;
+};
+
+struct model {
+    const char *id; /* never NULL */
+    const char *attempt, *name, *label, *spark_version;
+    bool plain_jvm;
+    double start_unix_ms;
+    struct settings settings; /* Spark's, from the first counted executor that has any */
+
+    bool complete; /* nothing was dropped, damaged or cut off; else `notes` says what */
+    bool running;  /* some executor's end is END_RUNNING */
+    const char **notes;
+    size_t note_count;
+    /* Set when no counted executor measured sites and GC caused, or survival. */
+    const char *no_sampling_reason, *no_survival_reason;
+
+    /* Over counted executors. pause_ms = gc_caused_ms + non_task_caused_ms + unattributed_ms. */
+    struct figures totals;
+    double non_task_caused_ms, unattributed_ms;
+    struct profile profile; /* the sum of those of all stages and counted families */
+
+    struct executor *executors; /* the driver, then by id */
+    size_t executor_count;
+    struct stage **stages; /* by id and attempt */
+    size_t stage_count;
+    struct family **families; /* by allocated bytes */
+    size_t family_count;
+    size_t task_count; /* executors hold the tasks */
+    size_t stack_count;
+
+    struct model_source *source; /* private */
+};
+
+/* Reads an application of a catalog, which may be freed afterwards. Damage shows in `notes`, so
+ * this neither fails nor prints. Release with model_free(). */
+struct model *model_load(const struct catalog *catalog, const struct catalog_app *app);
+
+/* catalog_open(), catalog_pick() and model_load(). `wanted` may be NULL. */
+struct model *model_open(const char *path, const char *wanted);
+
+void model_free(struct model *model);
+
+/* NULL if there is none. A negative `attempt` asks for the last. */
+const struct stage *model_stage(const struct model *model, uint32_t id, int64_t attempt);
+
+/* NULL if there is none. It searches all tasks. */
+const struct task *model_task(const struct model *model, uint64_t id);
+
+/* All `task_count` tasks, by id. The caller frees the array. */
+const struct task **model_tasks_by_id(const struct model *model);
+
+/* Reads the tasks' executors' files again, and returns a profile for each task, in their order.
+ * It can add stacks, so read `stack_count` afterwards. The profiles live as long as the model. */
+const struct profile *model_task_profiles(const struct model *model,
+                                          const struct task *const *tasks, size_t count);
+
+#endif

@@ -1,0 +1,61 @@
+/* Stages and their tasks. The conventions of model.h hold. */
+#ifndef EDENSCOPE_COLLECTOR_MODEL_STAGE_H
+#define EDENSCOPE_COLLECTOR_MODEL_STAGE_H
+
+#include "collector/model/executor.h"
+
+/* An attempt at a partition. There may be millions, so it is small; task_figures() has the rest.
+ */
+struct task {
+    uint64_t id;
+    const struct stage *stage;
+    const struct executor *executor;
+    const char *error_class;
+    double start_ms, duration_ms;
+    double allocated_bytes, helper_bytes;
+    double cpu_ms;
+    double gc_suffered_ms, gc_caused_ms;
+    double spark[SPARK_METRIC_COUNT]; /* NAN until it ends */
+    uint32_t partition, attempt;
+    Eds__TaskStatus status; /* RUNNING if it was when its stream stopped with no goodbye */
+    /* Unscaled sums behind task_survival(). */
+    uint32_t samples, judged_samples;
+    float sampled_bytes, bytes_squared, judged_bytes, survived_bytes;
+};
+
+struct rdd {
+    const char *class_name; /* never NULL */
+    const char **closures;  /* outermost first */
+    size_t closure_count;
+    const char *storage_level; /* NULL unless persisted */
+};
+
+/* An attempt at a stage. */
+struct stage {
+    uint32_t id, attempt;
+    const char *name; /* never NULL; differs from the names of its job's other stages if it can */
+
+    /* As in the schema's Stage. Without `described`, no such record came and all is unknown. */
+    bool described, writes_shuffle, streaming;
+    double job_id, partitions, sql_execution_id;
+    const char *description, *call_site, *scope;
+    struct rdd *rdds;
+    size_t rdd_count;
+    const char **operators; /* sorted; of all executors */
+    size_t operator_count;
+    struct settings settings;
+
+    double start_ms, end_ms;
+    struct figures figures; /* task time quantiles are over all attempts but killed ones */
+    struct profile profile;
+    const struct task **tasks; /* by executor */
+    size_t task_count;
+};
+
+void task_figures(const struct task *task, struct figures *figures);
+struct estimate task_survival(const struct task *task);
+
+/* `succeeded`, `failed`, `killed`, `running` or `unfinished`. */
+const char *task_status_name(Eds__TaskStatus status);
+
+#endif

@@ -1,0 +1,156 @@
+#include "collector/output/json.h"
+
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+
+#include "collector/base/utf8.h"
+
+/* Enough for microseconds over a month, and few enough to hide the noise of binary fractions. */
+#define DIGITS 13
+
+static const double LARGEST_INTEGER = 9e18;
+
+static bool is_whole(double value)
+{
+    return fabs(value) < LARGEST_INTEGER && value == (double)(int64_t)value;
+}
+
+json_t *json_figure(double value)
+{
+    if (!isfinite(value))
+        return json_null();
+    return is_whole(value) ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    json_t *string = json_string(text);
+    if (!string) {
+        struct arena arena = {0};
+        string = json_string(utf8_copy(&arena, text));
+        arena_destroy(&arena);
+    }
+    return string;
+}
+
+json_t *json_texts(const char *const *texts, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_push(array, json_text(texts[i]));
+    return array;
+}
+
+void json_put(json_t *object, const char *key, json_t *value)
+{
+    memory_check(json_object_set_new_nocheck(object, key, value) == 0 ? object : NULL);
+}
+
+void json_push(json_t *array, json_t *value)
+{
+    memory_check(json_array_append_new(array, value) == 0 ? array : NULL);
+}
+
+void json_print(FILE *out, json_t *value)
+{
+    json_dumpf(value, out, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS) | JSON_ENCODE_ANY);
+    fputc('\n', out);
+    json_decref(value);
+}
+
+static void row_add(struct row *row, struct field field)
+{
+    assert(row->count < ROW_FIELDS_MAX);
+    row->fields[row->count++] = field;
+}
+
+void row_text(struct row *row, const char *name, const char *text)
+{
+    row_add(row, (struct field){.name = name, .is_text = true, .text = text});
+}
+
+void row_figure(struct row *row, const char *name, double figure)
+{
+    row_add(row, (struct field){.name = name, .figure = figure});
+}
+
+json_t *row_json(const struct row *row)
+{
+    json_t *object = json_object();
+    for (const struct field *field = row->fields; field < row->fields + row->count; field++)
+        json_put(object, field->name,
+                 field->is_text ? json_text(field->text) : json_figure(field->figure));
+    return object;
+}
+
+/* printf() would take most of the time of a table of a million rows. */
+static size_t write_decimal(char *out, uint64_t digits, int decimals)
+{
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char text[FIGURE_TEXT_BYTES];
+    char *start = text + sizeof text;
+    do {
+        *--start = (char)('0' + digits % 10);
+        digits /= 10;
+        if (--decimals == 0)
+            *--start = '.';
+    } while (digits > 0 || decimals >= 0);
+    size_t length = (size_t)(text + sizeof text - start);
+    *(char *)mempcpy(out, start, length) = '\0';
+    return length;
+}
+
+size_t figure_write(char out[FIGURE_TEXT_BYTES], double figure)
+{
+    out[0] = '\0';
+    if (!isfinite(figure))
+        return 0;
+    if (figure >= 0 && is_whole(figure))
+        return write_decimal(out, (uint64_t)figure, 0);
+    if (figure >= 0 && figure < 1e9)
+        return write_decimal(out, (uint64_t)llround(figure * 1e9), 9);
+    return (size_t)snprintf(out, FIGURE_TEXT_BYTES, "%.*g", DIGITS, figure);
+}
+
+static bool needs_escapes(const char *text)
+{
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~' || *text == '"' || *text == '\\')
+            return true;
+    return false;
+}
+
+static void write_value(FILE *out, const struct field *field)
+{
+    char digits[FIGURE_TEXT_BYTES];
+    if (!field->is_text) {
+        fputs_unlocked(figure_write(digits, field->figure) > 0 ? digits : "null", out);
+    } else if (field->text && !needs_escapes(field->text)) {
+        putc_unlocked('"', out);
+        fputs_unlocked(field->text, out);
+        putc_unlocked('"', out);
+    } else {
+        json_t *text = json_text(field->text);
+        json_dumpf(text, out, JSON_ENCODE_ANY);
+        json_decref(text);
+    }
+}
+
+void row_write(FILE *out, const struct row *row)
+{
+    putc_unlocked('{', out);
+    for (size_t i = 0; i < row->count; i++) {
+        if (i > 0)
+            putc_unlocked(',', out);
+        putc_unlocked('"', out);
+        fputs_unlocked(row->fields[i].name, out);
+        putc_unlocked('"', out);
+        putc_unlocked(':', out);
+        write_value(out, &row->fields[i]);
+    }
+    putc_unlocked('}', out);
+}

@@ -1,0 +1,19 @@
+/* The parts of a model as flat records. They are the objects of the JSON report, and the rows of
+ * exported tables. Each function appends to `row`, and always the same fields. */
+#ifndef EDENSCOPE_COLLECTOR_OUTPUT_ROWS_H
+#define EDENSCOPE_COLLECTOR_OUTPUT_ROWS_H
+
+#include "collector/model/model.h"
+#include "collector/output/json.h"
+
+void row_of_totals(struct row *row, const struct model *model);
+void row_of_executor(struct row *row, const struct executor *executor);
+void row_of_stage(struct row *row, const struct stage *stage);
+void row_of_task(struct row *row, const struct task *task);
+void row_of_family(struct row *row, const struct family *family);
+/* `site` is one of the profile's sites or lines. */
+void row_of_site(struct row *row, const struct site *site, const struct profile *profile);
+void row_of_pause(struct row *row, const struct pause *pause, const struct executor *executor);
+void row_of_pulse(struct row *row, const struct pulse *pulse);
+
+#endif

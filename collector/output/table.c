@@ -1,0 +1,149 @@
+#include "collector/output/table.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    GAP = 2,
+    /* Text is cut to this before a column is left out, and to the least once none can be. */
+    FAIR_TEXT_WIDTH = 28,
+    LEAST_TEXT_WIDTH = 10,
+};
+
+struct layout {
+    size_t width;
+    bool shown;
+};
+
+struct table {
+    const struct column *columns;
+    struct layout *layouts;
+    size_t column_count;
+    /* Row by row, the titles first. The byte before each text is its style, which halves the
+     * memory of a long table. */
+    char **cells;
+    size_t cell_count;
+    struct arena arena, scratch;
+};
+
+struct table *table_new(const struct column *columns, size_t column_count)
+{
+    struct table *table = memory_new(1, sizeof *table);
+    table->columns = columns;
+    table->column_count = column_count;
+    table->layouts = ARENA_NEW(&table->arena, column_count, struct layout);
+    for (size_t i = 0; i < column_count; i++) {
+        table_text(table, columns[i].title);
+        table_style(table, STYLE_DIM);
+        table->layouts[i].shown = columns[i].optional == 0;
+    }
+    return table;
+}
+
+void table_text(struct table *table, const char *text)
+{
+    const char *safe = terminal_safe(&table->scratch, text ? text : "");
+    struct layout *layout = &table->layouts[table->cell_count % table->column_count];
+    size_t width = terminal_columns(safe);
+    if (width > layout->width)
+        layout->width = width;
+    layout->shown |= *safe && strcmp(safe, "-") != 0;
+
+    size_t size = strlen(safe) + 1;
+    char *cell = arena_take(&table->arena, 1 + size);
+    cell[0] = STYLE_PLAIN;
+    *ARRAY_ADD(table->cells, table->cell_count) = memcpy(cell + 1, safe, size);
+    arena_reset(&table->scratch);
+}
+
+void table_cell(struct table *table, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    table_text(table, arena_vprintf(&table->scratch, format, arguments));
+    va_end(arguments);
+}
+
+void table_quantity(struct table *table, enum unit unit, double value)
+{
+    table_text(table, quantity_of(unit, value).text);
+}
+
+void table_style(struct table *table, enum style style)
+{
+    table->cells[table->cell_count - 1][-1] = (char)style;
+}
+
+static size_t width_within(const struct table *table, size_t column, size_t text_width)
+{
+    size_t width = table->layouts[column].width;
+    return table->columns[column].kind == COLUMN_TEXT && width > text_width ? text_width : width;
+}
+
+static bool fits(const struct table *table, size_t text_width, size_t room)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->layouts[i].shown)
+            total += width_within(table, i, text_width) + GAP;
+    return total <= room + GAP;
+}
+
+static bool drop_column(struct table *table)
+{
+    struct layout *dropped = NULL;
+    unsigned highest = 1;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table->layouts[i].shown && table->columns[i].optional >= highest) {
+            highest = table->columns[i].optional;
+            dropped = &table->layouts[i];
+        }
+    }
+    if (dropped)
+        dropped->shown = false;
+    return dropped != NULL;
+}
+
+static void fit(struct table *table, size_t room)
+{
+    while (!fits(table, FAIR_TEXT_WIDTH, room) && drop_column(table))
+        continue;
+    if (fits(table, SIZE_MAX, room))
+        return;
+    size_t text_width = LEAST_TEXT_WIDTH;
+    while (fits(table, text_width + 1, room))
+        text_width++;
+    for (size_t i = 0; i < table->column_count; i++)
+        table->layouts[i].width = width_within(table, i, text_width);
+}
+
+static void print_row(const struct table *table, char **cells, const struct terminal *terminal)
+{
+    size_t spaces = 0; /* held back, so that no line ends in some */
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!table->layouts[i].shown)
+            continue;
+        if (table->columns[i].kind == COLUMN_TEXT)
+            terminal_cut(cells[i], table->layouts[i].width);
+        size_t padding = table->layouts[i].width - terminal_columns(cells[i]);
+        bool right = table->columns[i].kind == COLUMN_NUMBER;
+        for (spaces += right ? padding : 0; *cells[i] && spaces > 0; spaces--)
+            putc_unlocked(' ', terminal->out);
+        terminal_put(terminal, (enum style)cells[i][-1], cells[i]);
+        spaces += (right ? 0 : padding) + GAP;
+    }
+    terminal_newline(terminal);
+}
+
+void table_print(struct table *table, const struct terminal *terminal)
+{
+    size_t row_count = table->cell_count / table->column_count;
+    fit(table, terminal->width);
+    for (size_t row = 0; row_count > 1 && row < row_count; row++)
+        print_row(table, table->cells + row * table->column_count, terminal);
+    free(table->cells);
+    arena_destroy(&table->arena);
+    arena_destroy(&table->scratch);
+    free(table);
+}

@@ -1,0 +1,59 @@
+/* The applications in a store, found without parsing their records. */
+#ifndef EDENSCOPE_COLLECTOR_STORE_CATALOG_H
+#define EDENSCOPE_COLLECTOR_STORE_CATALOG_H
+
+#include <stdbool.h>
+
+#include "collector/base/memory.h"
+#include "collector/store/stream.h"
+
+/* One JVM's part in an application. */
+struct catalog_member {
+    const struct stream *stream;
+    uint32_t app_number;
+    bool first_in_stream;    /* the JVM hosted no application before this one */
+    const char *executor_id; /* NULL for a plain JVM */
+    double start_unix_ms;
+};
+
+/* Texts are valid UTF-8, and NULL when unknown. */
+struct catalog_app {
+    const char *id; /* never NULL; `jvm-PID-START` for a plain JVM */
+    const char *attempt;
+    const char *name; /* a plain JVM's main class */
+    const char *label;
+    bool plain_jvm;
+    double start_unix_ms;
+    struct catalog_member *members; /* the driver, then executors by id */
+    size_t member_count;
+    /* Over its files. The pair changes whenever the recording does, so it can key a cache. */
+    uint64_t size_bytes;
+    int64_t modified_unix_ns;
+};
+
+struct catalog {
+    const char *path;
+    struct catalog_app *apps; /* oldest first */
+    size_t app_count;
+    const char **notes; /* files that could not be used, and why */
+    size_t note_count;
+    struct arena arena;
+};
+
+/* `path` is a recording or any folder above some. Fails, with the likely causes, unless it finds
+ * an application. Release with catalog_free(). */
+struct catalog *catalog_open(const char *path);
+
+/* The same for a store that may still be empty: it neither fails nor prints. */
+struct catalog *catalog_scan(const char *path);
+
+void catalog_free(struct catalog *catalog);
+
+/* Whether `wanted` is the application's id, `id/attempt`, label or name. */
+bool catalog_app_matches(const struct catalog_app *app, const char *wanted);
+
+/* The newest application that `wanted` matches, or with NULL the newest of all, Spark applications
+ * before plain JVMs. Says on stderr which it took if there was a choice. Fails if none matches. */
+const struct catalog_app *catalog_pick(const struct catalog *catalog, const char *wanted);
+
+#endif

@@ -1,0 +1,35 @@
+/* The frames of one JVM, merged from all files that hold some of them. */
+#ifndef EDENSCOPE_COLLECTOR_STORE_STREAM_H
+#define EDENSCOPE_COLLECTOR_STORE_STREAM_H
+
+#include <stdbool.h>
+
+#include "proto/frame.h"
+
+struct stream_file {
+    const char *path;
+    uint64_t size_bytes;
+    int64_t modified_unix_ns;
+    uint8_t stream_id[STREAM_ID_BYTES];
+};
+
+struct stream {
+    const struct stream_file *files; /* of one stream id */
+    size_t file_count;
+};
+
+/* What no file of the stream could supply. Damage that another copy makes up for is not in it. */
+struct stream_damage {
+    uint64_t missing_bytes; /* between intact frames, or before the first */
+    size_t gap_count;
+    bool cut; /* something that is not an intact frame follows the last one */
+};
+
+/* The frame's payload is valid during the call. Returns false to stop reading. */
+typedef bool stream_visitor(const struct frame *frame, void *context);
+
+/* Visits each intact frame once, in the order of offsets. A file that has gone since it was
+ * listed counts as empty. */
+struct stream_damage stream_read(const struct stream *stream, stream_visitor *visit, void *context);
+
+#endif
