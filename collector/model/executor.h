@@ -19,6 +19,11 @@ struct settings {
 const struct setting *settings_find(const struct settings *settings, const char *key);
 const char *settings_value(const struct settings *settings, const char *key);
 
+/* A size as Spark reads it, in which a bare number counts `unit_bytes`. NAN if unset or unclear. */
+double settings_bytes(const struct settings *settings, const char *key, uint64_t unit_bytes);
+/* NAN if unset or not a number. */
+double settings_number(const struct settings *settings, const char *key);
+
 struct pause {
     double start_ms, duration_ms;
     Eds__PauseKind kind;
@@ -98,8 +103,9 @@ struct executor {
     uint32_t pid, java_major; /* 0 when unknown */
     Eds__Collector collector;
     double heap_max_bytes, region_bytes;
-    double cpus;  /* as the JVM sees them */
-    double cores; /* task slots: as configured, else the CPUs */
+    double memory_bytes; /* heap, overhead, off-heap and Python memory, as configured */
+    double cpus;         /* as the JVM sees them */
+    double cores;        /* task slots: as configured, else the CPUs */
     struct settings flags, settings;
     const char *no_sampling_reason, *no_survival_reason; /* NULL when measured */
 

@@ -30,6 +30,7 @@ struct figures {
     double promoted_bytes_per_s;
     double old_after_gc_bytes; /* the peak */
 
+    /* Of a stage: the pauses that any of its tasks sat through, each once. */
     double pause_ms;
     double longest_pause_ms;
     double explicit_pause_ms; /* asked for by System.gc() or a tool */
@@ -40,7 +41,7 @@ struct figures {
     double cycles, cycle_ms, stall_ms; /* ZGC and Shenandoah */
 
     double core_hours;      /* executors' cores over their lifetimes */
-    double memory_gb_hours; /* their maximum heaps, likewise, in GiB */
+    double memory_gb_hours; /* their memory_bytes, likewise, in GiB */
     double gc_core_hours;   /* the task time that pauses and stalls took */
 
     double spill_bytes;               /* to disk */

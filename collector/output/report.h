@@ -2,12 +2,13 @@
 #ifndef EDENSCOPE_COLLECTOR_OUTPUT_REPORT_H
 #define EDENSCOPE_COLLECTOR_OUTPUT_REPORT_H
 
+#include "collector/diagnose/diagnosis.h"
 #include "collector/model/model.h"
 #include "collector/output/json.h"
 
 struct report {
     const struct model *model;
-    const struct findings *findings;
+    const struct diagnosis *diagnosis;
     const struct stage *stage; /* narrows the report to it; or NULL */
     const struct task *task;   /* likewise */
     bool with_tasks, with_pauses;

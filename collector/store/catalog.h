@@ -47,6 +47,9 @@ struct catalog *catalog_open(const char *path);
 /* The same for a store that may still be empty: it neither fails nor prints. */
 struct catalog *catalog_scan(const char *path);
 
+/* Likewise, from some of the files that listing_new() found. It copies what it keeps. */
+struct catalog *catalog_of_files(const char *path, const struct listed_file *files, size_t count);
+
 void catalog_free(struct catalog *catalog);
 
 /* Whether `wanted` is the application's id, `id/attempt`, label or name. */

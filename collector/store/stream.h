@@ -4,17 +4,11 @@
 
 #include <stdbool.h>
 
+#include "collector/store/listing.h"
 #include "proto/frame.h"
 
-struct stream_file {
-    const char *path;
-    uint64_t size_bytes;
-    int64_t modified_unix_ns;
-    uint8_t stream_id[STREAM_ID_BYTES];
-};
-
 struct stream {
-    const struct stream_file *files; /* of one stream id */
+    const struct listed_file *files; /* of one stream id */
     size_t file_count;
 };
 
