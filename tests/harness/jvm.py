@@ -83,3 +83,10 @@ def java_command(folder, main_class, *args, agent=None, jdk=None, options=()):
 def run_java(folder, main_class, *args, agent=None, jdk=None, options=(), **run_options):
     command = java_command(folder, main_class, *args, agent=agent, jdk=jdk, options=options)
     return processes.run(command, **run_options)
+
+
+if __name__ == "__main__":
+    # The Java lint: every job must compile without a warning.
+    for jobs in sorted(paths.JOBS.iterdir()):
+        if any(jobs.rglob("*.java")):
+            job_jar(jobs.name)

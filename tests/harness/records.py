@@ -1,0 +1,64 @@
+"""Reads and writes recordings, apart from the C code, by the framing in proto/frame.h.
+
+write(folder, [Record(jvm={"host": "a"}), Record(tasks=[{"id": 1, "status": "TASK_FAILED"}])])
+"""
+
+import os
+import struct
+import subprocess
+import zlib
+from pathlib import Path
+
+from google.protobuf import descriptor_pb2, message_factory
+
+from harness import paths
+
+MARKER = b"\xed\xe5\xc0\xfe"
+_HEAD = struct.Struct("<4sIIQ")
+_PREAMBLE = struct.Struct("<8sI16s")
+
+
+def _message_classes():
+    command = ["protoc-c", "--descriptor_set_out=/dev/stdout", "proto/edenscope.proto"]
+    schema = subprocess.check_output(command, cwd=paths.ROOT)
+    return message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(schema).file)
+
+
+MESSAGES = _message_classes()
+Record, Hello, Reply = (MESSAGES[f"eds.{name}"] for name in ("Record", "Hello", "Reply"))
+
+
+def preamble(stream_id, version=1):
+    return _PREAMBLE.pack(b"EDENSCOP", version, stream_id)
+
+
+def frame(message, offset=0):
+    payload = message.SerializeToString()
+    covered = struct.pack("<IQ", len(payload), offset) + payload
+    return MARKER + struct.pack("<I", zlib.crc32(covered)) + covered
+
+
+def write(folder, records, stream_id=None):
+    """Writes one JVM's file, and returns its path."""
+    stream_id = stream_id or os.urandom(16)
+    frames = bytearray()
+    for record in records:
+        frames += frame(record, len(frames))
+    path = Path(folder) / f"edenscope-{stream_id.hex()}.edenscope"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(preamble(stream_id) + frames)
+    return path
+
+
+def read(path):
+    """The records of one undamaged file."""
+    data = Path(path).read_bytes()
+    records = []
+    position = _PREAMBLE.size
+    while position < len(data):
+        marker, crc, length, _ = _HEAD.unpack_from(data, position)
+        end = position + _HEAD.size + length
+        assert marker == MARKER and crc == zlib.crc32(data[position + 8 : end]), (path, position)
+        records.append(Record.FromString(data[position + _HEAD.size : end]))
+        position = end
+    return records
