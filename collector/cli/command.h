@@ -76,6 +76,8 @@ struct command {
 /* Runs the command that `argv[1]` names, or answers --help and --version. Returns the exit code. */
 int command_main(const struct command *const *commands, size_t count, int argc, char **argv);
 
+void command_print_options(const struct command *command);
+
 /* For an option such as `--format` that was not given: the choice that the extension of `path`
  * names, or 0. `path` may be NULL. */
 size_t command_choice_by_extension(const struct command_option *option, const char *path);
