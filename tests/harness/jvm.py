@@ -63,7 +63,7 @@ def job_jar(folder):
     jar.parent.mkdir(parents=True, exist_ok=True)
     command = [java_home() / "bin/javac", "-J-XX:TieredStopAtLevel=1", "--release", "8", "-g"]
     command += ["-encoding", "UTF-8", "-proc:none", "-Xlint:all,-options,-path", "-Werror"]
-    if b"org.apache.spark" in text:
+    if b"org.apache." in text:
         command += ["-cp", spark_home(SPARK_3) / "jars" / "*"]
     with tempfile.TemporaryDirectory(dir=jar.parent) as scratch:
         processes.run([*command, "-d", scratch, *sources])
