@@ -44,6 +44,9 @@ enum origin code_origin(const char *name);
 /* `user`, `spark`, `scala`, `jdk`, `library` or `generated`. */
 const char *code_origin_name(enum origin origin);
 
+/* Whether a frame of it can be the `own` frame of a stack. */
+bool code_is_own(const struct method *method);
+
 /* Without what differs between the JVMs of one run: `Job$$Lambda$14/0x0801.apply` gives
  * `Job$$Lambda.apply`. */
 const char *code_plain_name(struct arena *arena, const char *name);
@@ -68,9 +71,11 @@ const struct stack *stack_user_frame(const struct stack *stack);
 /* The innermost SQL operator that a frame names, or NULL. `stack` may be NULL. */
 const char *stack_sql_operator(const struct stack *stack);
 
-/* Where a person should look: `Job.parse:42` for the nearest frame of their own, else
- * `HashAggregate (generated code)`, else the nearest frame outside the JDK and Scala. With NULL,
- * `(stack not sampled)`. */
+/* Where a person should look: the stack's `own` frame, else the nearest outside the JDK and Scala,
+ * else the innermost. NULL only for NULL. */
+const struct stack *stack_place_frame(const struct stack *stack);
+
+/* That frame in words: `Job.parse:42`, `HashAggregate (generated code)`, `(stack not sampled)`. */
 const char *stack_place(struct arena *arena, const struct stack *stack);
 
 #endif

@@ -91,7 +91,7 @@ enum executor_end {
     END_INTERRUPTED, /* said goodbye with tasks running */
     END_IDLE,        /* no goodbye and no task running: how cluster managers stop executors */
     END_LOST,        /* no goodbye with tasks running, or inside a pause */
-    END_RUNNING,     /* no goodbye, and its file was written in the last few seconds */
+    END_RUNNING,     /* no goodbye, and its last record is only seconds old */
 };
 
 struct executor {
@@ -118,7 +118,7 @@ struct executor {
     struct tally tally;
     double non_task_caused_ms, unattributed_ms; /* the rest of pause_ms */
 
-    struct task *tasks; /* in the order in which they were first reported */
+    struct task *tasks; /* by start */
     size_t task_count;
     struct pause *pauses; /* all of them, in order */
     size_t pause_count;

@@ -77,6 +77,11 @@ const struct metric *metric_find(const char *name);
 
 double metric_value(const struct metric *metric, const struct figures *figures);
 
+double *metric_place(const struct metric *metric, struct figures *figures);
+
+/* `count`, `bytes`, `bytes_per_s`, `ms`, `ns`, `share`, `factor` or `hours`. */
+const char *unit_name(enum unit unit);
+
 /* Sets every figure to NAN. */
 void figures_clear(struct figures *figures);
 
@@ -85,5 +90,10 @@ void figure_add(double *sum, double part);
 
 /* NAN unless `whole` is above 0. */
 double figure_ratio(double part, double whole);
+
+/* None of the values may be NAN. */
+void quantile_sort(double *values, size_t count);
+/* The least value that at least `share` of them do not exceed; NAN if there are none. */
+double quantile(const double *sorted, size_t count, double share);
 
 #endif

@@ -13,7 +13,7 @@ struct allocation {
     struct tally tally;
 };
 
-/* The allocations of one class that share their innermost frame and their `own` frame. */
+/* The allocations of one class that share their innermost frame and their stack_place_frame(). */
 struct site {
     const struct stack *stack; /* the heaviest of them; NULL as in an allocation */
     const char *class_name;

@@ -48,9 +48,20 @@ struct stage {
     double start_ms, end_ms;
     struct figures figures; /* task time quantiles are over all attempts but killed ones */
     struct profile profile;
-    const struct task **tasks; /* by executor */
+    const struct task **tasks; /* by executor, then by start */
     size_t task_count;
 };
+
+/* Of several stages of one model taken as one: each pause counts once, and the duration is the time
+ * that any of them covers. */
+void stages_figures(const struct stage *const *stages, size_t count, struct figures *figures);
+
+typedef void pause_visitor(const struct pause *pause, const struct executor *executor,
+                           void *context);
+
+/* Visits once each pause that any of the tasks sat through. They must be in a stage's order. */
+void tasks_visit_pauses(const struct task *const *tasks, size_t count, pause_visitor *visit,
+                        void *context);
 
 void task_figures(const struct task *task, struct figures *figures);
 struct estimate task_survival(const struct task *task);

@@ -14,7 +14,7 @@ struct tally {
     double grew_old_bytes;
     double old_settled_bytes;
     double outlived_bytes;
-    double bytes_squared;
+    double bytes_squared; /* the variance that sampling gives `bytes` */
     double samples;
     double judged_samples;
     double caused_ms;

@@ -124,7 +124,7 @@ static bool needs_escapes(const char *text)
     return false;
 }
 
-static void write_value(FILE *out, const struct field *field)
+void field_write(FILE *out, const struct field *field)
 {
     char digits[FIGURE_TEXT_BYTES];
     if (!field->is_text) {
@@ -150,7 +150,7 @@ void row_write(FILE *out, const struct row *row)
         fputs_unlocked(row->fields[i].name, out);
         putc_unlocked('"', out);
         putc_unlocked(':', out);
-        write_value(out, &row->fields[i]);
+        field_write(out, &row->fields[i]);
     }
     putc_unlocked('}', out);
 }

@@ -43,6 +43,9 @@ void row_figure(struct row *row, const char *name, double figure);
 
 json_t *row_json(const struct row *row);
 
+/* Its value, as JSON. */
+void field_write(FILE *out, const struct field *field);
+
 /* As one JSON object, with no newline in or after it. */
 void row_write(FILE *out, const struct row *row);
 

@@ -13,7 +13,8 @@ struct catalog_member {
     uint32_t app_number;
     bool first_in_stream;    /* the JVM hosted no application before this one */
     const char *executor_id; /* NULL for a plain JVM */
-    double start_unix_ms;
+    double start_unix_ms;    /* of its part */
+    double jvm_start_unix_ms;
 };
 
 /* Texts are valid UTF-8, and NULL when unknown. */
@@ -47,10 +48,15 @@ struct catalog *catalog_open(const char *path);
 /* The same for a store that may still be empty: it neither fails nor prints. */
 struct catalog *catalog_scan(const char *path);
 
+/* Likewise, from a listing of `path`. */
+struct catalog *catalog_of_listing(const char *path, const struct listing *listing);
+
 /* Likewise, from some of the files that listing_new() found. It copies what it keeps. */
 struct catalog *catalog_of_files(const char *path, const struct listed_file *files, size_t count);
 
 void catalog_free(struct catalog *catalog);
+
+bool catalog_is_driver(const struct catalog_member *member);
 
 /* Whether `wanted` is the application's id, `id/attempt`, label or name. */
 bool catalog_app_matches(const struct catalog_app *app, const char *wanted);

@@ -26,4 +26,15 @@ typedef bool stream_visitor(const struct frame *frame, void *context);
  * listed counts as empty. */
 struct stream_damage stream_read(const struct stream *stream, stream_visitor *visit, void *context);
 
+/* May look at a frame whose checksum has not been tested. */
+typedef bool stream_filter(const struct frame *frame);
+
+/* Like stream_read(), but steps over most frames that are not `wanted` without reading them. */
+void stream_skim(const struct stream *stream, stream_filter *wanted, stream_visitor *visit,
+                 void *context);
+
+bool stream_has_frames(const struct stream *stream);
+
+struct stream stream_copy(struct arena *arena, const struct stream *stream);
+
 #endif

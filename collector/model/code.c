@@ -1,0 +1,300 @@
+#include "collector/model/code.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define GENERATED_CLASS "org.apache.spark.sql.catalyst.expressions.GeneratedClass"
+#define LAMBDA_CLASS "$$Lambda"
+
+/* The first prefix that matches decides. */
+static const struct {
+    const char *prefix;
+    enum origin origin;
+} ORIGINS[] = {
+    {GENERATED_CLASS, ORIGIN_GENERATED},
+    {"org.apache.spark.examples.", ORIGIN_USER},
+    {"org.apache.spark.", ORIGIN_SPARK},
+    {"org.sparkproject.", ORIGIN_SPARK},
+    {"scala.", ORIGIN_SCALA},
+    {"java.", ORIGIN_JDK},
+    {"javax.", ORIGIN_JDK},
+    {"jdk.", ORIGIN_JDK},
+    {"sun.", ORIGIN_JDK},
+    {"com.sun.", ORIGIN_JDK},
+    {"(", ORIGIN_JDK}, /* what stands for a frame that has no name */
+};
+
+static const char *const LIBRARIES[] = {
+    "org.apache.",
+    "breeze.",
+    "com.amazon.",
+    "com.amazonaws.",
+    "com.azure.",
+    "com.codahale.",
+    "com.databricks.",
+    "com.esotericsoftware.",
+    "com.fasterxml.",
+    "com.github.luben.",
+    "com.google.",
+    "com.microsoft.azure.",
+    "com.mysql.",
+    "com.ning.",
+    "com.twitter.chill.",
+    "com.univocity.",
+    "dev.ludovic.",
+    "io.airlift.",
+    "io.delta.",
+    "io.grpc.",
+    "io.netty.",
+    "it.unimi.",
+    "jakarta.",
+    "kotlin.",
+    "net.jpountz.",
+    "net.razorvine.",
+    "org.antlr.",
+    "org.codehaus.",
+    "org.eclipse.",
+    "org.glassfish.",
+    "org.joda.",
+    "org.json4s.",
+    "org.objenesis.",
+    "org.postgresql.",
+    "org.roaringbitmap.",
+    "org.rocksdb.",
+    "org.slf4j.",
+    "org.xerial.",
+    "py4j.",
+    "shaded.",
+    "software.amazon.",
+    "com.ctc.wstx.",
+    "io.fabric8.",
+    "com.thoughtworks.paranamer.",
+};
+
+/* Prefixes of generated members: CodegenSupport.variablePrefix in Spark. */
+static const struct {
+    const char *prefix, *name;
+} OPERATORS[] = {
+    {"agg_", "HashAggregate"},
+    {"hashAgg_", "HashAggregate"},
+    {"sortAgg_", "SortAggregate"},
+    {"bhj_", "BroadcastHashJoin"},
+    {"shj_", "ShuffledHashJoin"},
+    {"smj_", "SortMergeJoin"},
+    {"bnlj_", "BroadcastNestedLoopJoin"},
+    {"scan_", "Scan"},
+    {"memoryScan_", "InMemoryTableScan"},
+    {"rdd_", "Scan"},
+    {"project_", "Project"},
+    {"filter_", "Filter"},
+    {"sort_", "Sort"},
+    {"expand_", "Expand"},
+    {"generate_", "Generate"},
+    {"range_", "Range"},
+    {"sample_", "Sample"},
+    {"columnartorow_", "ColumnarToRow"},
+    {"locallimit_", "LocalLimit"},
+    {"globallimit_", "GlobalLimit"},
+    {"mapelements_", "MapElements"},
+    {"serializefromobject_", "SerializeFromObject"},
+    {"deserializetoobject_", "DeserializeToObject"},
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+enum origin code_origin(const char *name)
+{
+    if (strstr(name, LAMBDA_CLASS))
+        return ORIGIN_GENERATED;
+    for (size_t i = 0; i < COUNT_OF(ORIGINS); i++)
+        if (starts_with(name, ORIGINS[i].prefix))
+            return ORIGINS[i].origin;
+    for (size_t i = 0; i < COUNT_OF(LIBRARIES); i++)
+        if (starts_with(name, LIBRARIES[i]))
+            return ORIGIN_LIBRARY;
+    return ORIGIN_USER;
+}
+
+const char *code_origin_name(enum origin origin)
+{
+    static const char *const NAMES[] = {
+        [ORIGIN_USER] = "user", [ORIGIN_SPARK] = "spark",     [ORIGIN_SCALA] = "scala",
+        [ORIGIN_JDK] = "jdk",   [ORIGIN_LIBRARY] = "library", [ORIGIN_GENERATED] = "generated",
+    };
+    return NAMES[origin];
+}
+
+bool code_is_own(const struct method *method)
+{
+    return method->origin == ORIGIN_USER ||
+           (method->origin == ORIGIN_GENERATED && !strstr(method->name, LAMBDA_CLASS));
+}
+
+static size_t count_digits(const char *text)
+{
+    return strspn(text, "0123456789");
+}
+
+static size_t count_hex_digits(const char *text)
+{
+    return strspn(text, "0123456789abcdef");
+}
+
+static bool follows(const char *start, const char *at, const char *word)
+{
+    size_t length = strlen(word);
+    return (size_t)(at - start) >= length && memcmp(at - length, word, length) == 0;
+}
+
+/* Each of these gives the length of what to leave out at `at`. */
+
+static size_t address_length(const char *start, const char *at)
+{
+    if (*at == '$' && follows(start, at, LAMBDA_CLASS) && isdigit((unsigned char)at[1]))
+        return 1 + count_digits(at + 1);
+    if (*at != '/' && *at != '.' && *at != '+')
+        return 0;
+    /* A hidden class ends in its address, or before JDK 15 in its hash. */
+    if (starts_with(at + 1, "0x"))
+        return 3 + count_hex_digits(at + 3);
+    return *at != '+' && isdigit((unsigned char)at[1]) ? 1 + count_digits(at + 1) : 0;
+}
+
+static bool ends_word(char next)
+{
+    return next == '\0' || next == '$' || next == '.' || next == '[';
+}
+
+static size_t counter_length(const char *start, const char *at)
+{
+    if (*at == '$') {
+        if (starts_with(at, "$adapted") && ends_word(at[strlen("$adapted")]))
+            return strlen("$adapted");
+        size_t digits = count_digits(at + 1);
+        if (digits > 0 && ends_word(at[1 + digits]))
+            return 1 + digits;
+        /* javac puts a hash before the number of a serialisable lambda. */
+        size_t hash = count_hex_digits(at + 1);
+        bool numbered = hash > 0 && at[1 + hash] == '$' && isdigit((unsigned char)at[2 + hash]);
+        if (numbered && !follows(start, at, "lambda") && !follows(start, at, "anonfun"))
+            return 1 + hash;
+        return at[1] == '\0' && starts_with(start, GENERATED_CLASS);
+    }
+    if (*at == '_' && starts_with(start, GENERATED_CLASS) && isdigit((unsigned char)at[1]))
+        return 1 + count_digits(at + 1);
+    static const char *const NUMBERED[] = {"CodegenStage", "Accessor", "$Proxy", "$line"};
+    for (size_t i = 0; isdigit((unsigned char)*at) && i < COUNT_OF(NUMBERED); i++)
+        if (follows(start, at, NUMBERED[i]))
+            return count_digits(at);
+    return 0;
+}
+
+static const char *without(struct arena *arena, const char *name,
+                           size_t (*length_at)(const char *, const char *))
+{
+    char *result = arena_take(arena, strlen(name) + 1);
+    char *out = result;
+    for (const char *at = name; *at;) {
+        size_t length = length_at(name, at);
+        if (length == 0)
+            *out++ = *at++;
+        at += length;
+    }
+    *out = '\0';
+    return result;
+}
+
+const char *code_plain_name(struct arena *arena, const char *name)
+{
+    return without(arena, name, address_length);
+}
+
+const char *code_stable_name(struct arena *arena, const char *name)
+{
+    return without(arena, code_plain_name(arena, name), counter_length);
+}
+
+static const char *past_package(const char *name, const char *class_end)
+{
+    if (starts_with(name, GENERATED_CLASS "$"))
+        return name + strlen(GENERATED_CLASS "$");
+    const char *dot = memrchr(name, '.', (size_t)(class_end - name));
+    return dot ? dot + 1 : name;
+}
+
+const char *code_short_method(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? past_package(name, dot) : name;
+}
+
+const char *code_short_class(const char *name)
+{
+    return past_package(name, name + strlen(name));
+}
+
+const char *code_sql_operator(const char *name)
+{
+    if (!starts_with(name, GENERATED_CLASS))
+        return NULL;
+    /* The prefix starts a method's name, or an inner class's: `...$hashAgg_FastHashMap_0.find`. */
+    for (const char *at = name + strlen(GENERATED_CLASS); (at = strpbrk(at, "$.")); at++)
+        for (size_t i = 0; i < COUNT_OF(OPERATORS); i++)
+            if (starts_with(at + 1, OPERATORS[i].prefix))
+                return OPERATORS[i].name;
+    return NULL;
+}
+
+const struct stack *stack_find(const struct stack *stack, const char *part)
+{
+    while (stack && !strstr(stack->method->name, part))
+        stack = stack->caller;
+    return stack;
+}
+
+const struct stack *stack_user_frame(const struct stack *stack)
+{
+    while (stack && stack->method->origin != ORIGIN_USER)
+        stack = stack->caller;
+    return stack;
+}
+
+const char *stack_sql_operator(const struct stack *stack)
+{
+    while (stack && !stack->method->sql_operator)
+        stack = stack->caller;
+    return stack ? stack->method->sql_operator : NULL;
+}
+
+const struct stack *stack_place_frame(const struct stack *stack)
+{
+    if (stack && stack->own)
+        return stack->own;
+    for (const struct stack *frame = stack; frame; frame = frame->caller)
+        if (frame->method->origin == ORIGIN_SPARK || frame->method->origin == ORIGIN_LIBRARY)
+            return frame;
+    return stack;
+}
+
+const char *stack_place(struct arena *arena, const struct stack *stack)
+{
+    const struct stack *frame = stack_place_frame(stack);
+    if (!frame)
+        return "(stack not sampled)";
+    if (frame == frame->own && frame->method->origin == ORIGIN_GENERATED) {
+        /* Beyond a frame that is not generated lies another part of the plan. */
+        for (const struct stack *at = frame; at && at->method->origin == ORIGIN_GENERATED;
+             at = at->caller)
+            if (at->method->sql_operator)
+                return arena_printf(arena, "%s (generated code)", at->method->sql_operator);
+        const char *name = code_short_method(frame->method->name);
+        if (starts_with(name, "GeneratedIterator"))
+            return "fused SQL operators (generated code)";
+        return arena_printf(arena, "%.*s (generated code)", (int)strcspn(name, "."), name);
+    }
+    const char *name = code_short_method(frame->method->name);
+    return frame->line ? arena_printf(arena, "%s:%u", name, frame->line) : name;
+}

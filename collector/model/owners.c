@@ -1,0 +1,233 @@
+#include "collector/model/owners.h"
+
+#include <string.h>
+
+#include "collector/model/ranking.h"
+
+/* Far above what a plan has, and it bounds the cost of merging their lists. */
+enum { OPERATORS_MAX = 256 };
+
+struct open_stage *owners_stage(struct owners *owners, uint32_t id, uint32_t attempt)
+{
+    uint32_t key[] = {id, attempt};
+    struct open_stage *open =
+        index_take(&owners->stages, &owners->arena, key, sizeof key, sizeof *open);
+    if (!open->stage) {
+        struct model *model = owners->model;
+        open->stage = ARENA_NEW(&model->source->arena, 1, struct stage);
+        *open->stage = (struct stage){.id = id,
+                                      .attempt = attempt,
+                                      .job_id = NAN,
+                                      .partitions = NAN,
+                                      .sql_execution_id = NAN,
+                                      .start_ms = NAN,
+                                      .end_ms = NAN};
+        *ARRAY_ADD(model->stages, model->stage_count) = open->stage;
+    }
+    return open;
+}
+
+struct open_family *owners_family(struct owners *owners, const char *name, bool on_driver)
+{
+    uintptr_t key[] = {(uintptr_t)name, on_driver};
+    struct open_family *open =
+        index_take(&owners->families, &owners->arena, key, sizeof key, sizeof *open);
+    if (!open->family) {
+        struct model *model = owners->model;
+        open->family = ARENA_NEW(&model->source->arena, 1, struct family);
+        *open->family = (struct family){.name = name, .counted = !on_driver, .gc_caused_ms = NAN};
+        *ARRAY_ADD(model->families, model->family_count) = open->family;
+    }
+    return open;
+}
+
+static void copy_rdds(struct model_source *source, struct stage *stage, const Eds__Stage *record)
+{
+    stage->rdds = ARENA_NEW(&source->arena, record->n_rdds, struct rdd);
+    stage->rdd_count = record->n_rdds;
+    for (size_t i = 0; i < record->n_rdds; i++) {
+        const Eds__Rdd *sent = record->rdds[i];
+        struct rdd *rdd = &stage->rdds[i];
+        const char *class_name = symbols_text(&source->symbols, sent->class_name);
+        rdd->class_name = class_name ? class_name : "";
+        rdd->storage_level = symbols_text(&source->symbols, sent->storage_level);
+        rdd->closures = ARENA_NEW(&source->arena, sent->n_closures, const char *);
+        for (size_t j = 0; j < sent->n_closures; j++)
+            if (*sent->closures[j])
+                rdd->closures[rdd->closure_count++] =
+                    symbols_text(&source->symbols, sent->closures[j]);
+    }
+}
+
+static void add_operator(struct arena *arena, struct stage *stage, const char *name)
+{
+    size_t at = 0;
+    while (at < stage->operator_count && strcmp(stage->operators[at], name) < 0)
+        at++;
+    if (at < stage->operator_count && strcmp(stage->operators[at], name) == 0)
+        return;
+    const char **operators = ARENA_NEW(arena, stage->operator_count + 1, const char *);
+    for (size_t i = 0; i < stage->operator_count; i++)
+        operators[i + (i >= at)] = stage->operators[i];
+    operators[at] = name;
+    stage->operators = operators;
+    stage->operator_count++;
+}
+
+/* The first executor to describe a stage may revise what it said. Others only fill gaps. */
+void owners_describe_stage(struct owners *owners, const Eds__Stage *record,
+                           const struct executor *executor)
+{
+    struct model_source *source = owners->model->source;
+    struct open_stage *open = owners_stage(owners, record->id, record->attempt);
+    struct stage *stage = open->stage;
+    if (!open->described_by)
+        open->described_by = executor;
+    bool revises = open->described_by == executor;
+
+    stage->described = true;
+    stage->writes_shuffle |= record->writes_shuffle;
+    stage->streaming |= record->streaming;
+    if (record->has_job_id)
+        stage->job_id = record->job_id;
+    if (record->has_partitions)
+        stage->partitions = record->partitions;
+    if (record->has_sql_execution_id)
+        stage->sql_execution_id = (double)record->sql_execution_id;
+    if (revises || !stage->description)
+        stage->description = symbols_text(&source->symbols, record->description);
+    if (revises || !stage->call_site)
+        stage->call_site = symbols_text(&source->symbols, record->call_site);
+    if (revises || !stage->scope)
+        stage->scope = symbols_text(&source->symbols, record->scope);
+    if (revises || record->n_rdds > stage->rdd_count)
+        copy_rdds(source, stage, record);
+    if (revises || record->n_settings > stage->settings.count)
+        stage->settings = source_settings(source, record->settings, record->n_settings);
+    for (size_t i = 0; i < record->n_operators && stage->operator_count < OPERATORS_MAX; i++)
+        if (*record->operators[i])
+            add_operator(&source->arena, stage,
+                         symbols_text(&source->symbols, record->operators[i]));
+}
+
+static void hand_out_tasks(struct owners *owners)
+{
+    struct model *model = owners->model;
+    for (size_t i = 0; i < model->stage_count; i++) {
+        struct stage *stage = model->stages[i];
+        stage->tasks = ARENA_NEW(&model->source->arena, stage->task_count, const struct task *);
+        stage->task_count = 0;
+    }
+    for (size_t i = 0; i < model->executor_count; i++) {
+        const struct executor *executor = &model->executors[i];
+        for (size_t j = 0; j < executor->task_count; j++) {
+            const struct task *task = &executor->tasks[j];
+            struct stage *stage = (struct stage *)task->stage;
+            stage->tasks[stage->task_count++] = task;
+            stage->start_ms = fmin(stage->start_ms, task->start_ms);
+            stage->end_ms = fmax(stage->end_ms, task->start_ms + task->duration_ms);
+        }
+    }
+}
+
+static bool driver_is_counted(const struct model *model)
+{
+    for (size_t i = 0; i < model->executor_count; i++)
+        if (model->executors[i].is_driver && model->executors[i].counted)
+            return true;
+    return false;
+}
+
+static int compare_stages(const void *left, const void *right)
+{
+    const struct stage *a = *(struct stage *const *)left;
+    const struct stage *b = *(struct stage *const *)right;
+    return a->id != b->id ? ORDER(a->id, b->id) : ORDER(a->attempt, b->attempt);
+}
+
+static int compare_families(const void *left, const void *right)
+{
+    const struct family *a = *(struct family *const *)left;
+    const struct family *b = *(struct family *const *)right;
+    int order = ORDER(b->allocated_bytes, a->allocated_bytes);
+    if (!order)
+        order = strcmp(a->name, b->name);
+    return order ? order : ORDER(b->counted, a->counted);
+}
+
+/* Blame for pauses whose own records were lost cannot be told apart, so all blame shrinks alike. */
+static double caused_factor(const struct owners *owners)
+{
+    double caused_ms = 0;
+    for (struct open_stage *open = index_first(&owners->stages); open; open = index_next(open))
+        caused_ms += ledger_caused_ms(&open->ledger);
+    for (struct open_family *open = index_first(&owners->families); open; open = index_next(open))
+        caused_ms += open->family->counted ? ledger_caused_ms(&open->ledger) : 0;
+    double pause_ms = owners->model->totals.pause_ms;
+    return caused_ms > pause_ms ? pause_ms / caused_ms : 1;
+}
+
+static void close_stage(struct model *model, struct open_stage *open, double factor)
+{
+    struct stage *stage = open->stage;
+    double exact_bytes = 0;
+    bool sampled = index_count(&open->ledger.classes) > 0;
+    for (size_t i = 0; i < stage->task_count; i++) {
+        figure_add(&exact_bytes, stage->tasks[i]->allocated_bytes);
+        sampled |= !stage->tasks[i]->executor->no_sampling_reason;
+    }
+    if (sampled || !model->no_sampling_reason)
+        stage->profile = ledger_close(&open->ledger, &model->source->arena, exact_bytes, factor);
+    ledger_clear(&open->ledger);
+    stages_figures(&(const struct stage *){stage}, 1, &stage->figures);
+}
+
+static void close_family(struct model *model, struct open_family *open, double factor)
+{
+    struct family *family = open->family;
+    if (family->counted ? !model->no_sampling_reason : index_count(&open->ledger.classes) > 0) {
+        family->profile = ledger_close(&open->ledger, &model->source->arena,
+                                       family->allocated_bytes, family->counted ? factor : 1);
+        family->gc_caused_ms = family->profile.total.caused_ms;
+    }
+    ledger_clear(&open->ledger);
+}
+
+static void sum_profiles(struct model *model)
+{
+    struct ranking ranking = {0};
+    struct tally total = {0};
+    for (size_t i = 0; i < model->stage_count; i++) {
+        ranking_add_profile(&ranking, &model->stages[i]->profile);
+        tally_add(&total, &model->stages[i]->profile.total);
+    }
+    for (size_t i = 0; i < model->family_count; i++) {
+        if (model->families[i]->counted) {
+            ranking_add_profile(&ranking, &model->families[i]->profile);
+            tally_add(&total, &model->families[i]->profile.total);
+        }
+    }
+    model->profile = ranking_close(&ranking, &model->source->arena, total);
+}
+
+void owners_close(struct owners *owners)
+{
+    struct model *model = owners->model;
+    hand_out_tasks(owners);
+    bool counts_driver = driver_is_counted(model);
+    for (size_t i = 0; i < model->family_count; i++)
+        model->families[i]->counted |= counts_driver;
+
+    double factor = caused_factor(owners);
+    for (struct open_stage *open = index_first(&owners->stages); open; open = index_next(open))
+        close_stage(model, open, factor);
+    for (struct open_family *open = index_first(&owners->families); open; open = index_next(open))
+        close_family(model, open, factor);
+    index_clear(&owners->stages);
+    index_clear(&owners->families);
+    arena_destroy(&owners->arena);
+
+    ARRAY_SORT(model->stages, model->stage_count, compare_stages);
+    ARRAY_SORT(model->families, model->family_count, compare_families);
+    sum_profiles(model);
+}

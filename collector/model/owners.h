@@ -1,0 +1,38 @@
+/* The stages and thread families of a model while its streams are read. */
+#ifndef EDENSCOPE_COLLECTOR_MODEL_OWNERS_H
+#define EDENSCOPE_COLLECTOR_MODEL_OWNERS_H
+
+#include "collector/model/ledger.h"
+#include "collector/model/source.h"
+
+struct open_stage {
+    struct stage *stage;
+    struct ledger ledger;
+    const struct executor *described_by;
+};
+
+struct open_family {
+    struct family *family;
+    struct ledger ledger;
+};
+
+/* Zeroed at first, but for `model`. */
+struct owners {
+    struct model *model;
+    struct arena arena; /* also for the ledgers */
+    struct index stages, families;
+};
+
+/* Each adds it to the model when it is first asked for. A driver's families are kept apart, as it
+ * is not yet known whether it runs tasks. `name` must be interned. */
+struct open_stage *owners_stage(struct owners *owners, uint32_t id, uint32_t attempt);
+struct open_family *owners_family(struct owners *owners, const char *name, bool on_driver);
+
+void owners_describe_stage(struct owners *owners, const Eds__Stage *record,
+                           const struct executor *executor);
+
+/* Gives the stages their tasks and figures, builds all profiles, puts both lists in order, and
+ * releases `owners`. The executors and the model's totals must be complete. */
+void owners_close(struct owners *owners);
+
+#endif

@@ -1,0 +1,166 @@
+#include "collector/model/ranking.h"
+
+#include <math.h>
+#include <string.h>
+
+struct ranked_site {
+    struct site site;
+    struct tally heaviest; /* of the part whose stack it shows */
+    double sampling_variance;
+    struct ranked_site *line; /* of a site */
+    bool named;               /* of a line: it has its first site's stack */
+};
+
+void allocation_add(struct allocation *sum, struct allocation_key key, const struct tally *part)
+{
+    sum->stack = key.stack;
+    sum->class_name = key.class_name;
+    sum->humongous_below_bytes = key.humongous_below_bytes;
+    tally_add(&sum->tally, part);
+}
+
+struct site_key site_key_of(const struct stack *stack, const char *class_name)
+{
+    if (!stack)
+        return (struct site_key){.class_name = class_name};
+    const struct stack *place = stack_place_frame(stack);
+    return (struct site_key){class_name, stack->method, place->method, stack->line, place->line};
+}
+
+static int compare_weights(const struct tally *a, const struct tally *b)
+{
+    int order = ORDER(b->caused_ms, a->caused_ms);
+    return order ? order : ORDER(b->bytes, a->bytes);
+}
+
+static struct ranked_site *line_of(struct ranking *ranking, const struct site *site)
+{
+    struct site_key key = site_key_of(site->stack, NULL);
+    const struct stack *place = stack_place_frame(site->stack);
+    if (place && place->method->origin == ORIGIN_GENERATED) {
+        const char *words = stack_place(&ranking->arena, site->stack);
+        return index_take(&ranking->lines, &ranking->arena, words, strlen(words),
+                          sizeof(struct ranked_site));
+    }
+    key = (struct site_key){.class_name = place ? NULL : site->class_name,
+                            .place_method = key.place_method,
+                            .place_line = key.place_line};
+    return index_take(&ranking->lines, &ranking->arena, &key, sizeof key,
+                      sizeof(struct ranked_site));
+}
+
+static struct ranked_site *site_of(struct ranking *ranking, const struct site *part)
+{
+    struct site_key key = site_key_of(part->stack, part->class_name);
+    struct ranked_site *ranked =
+        index_take(&ranking->sites, &ranking->arena, &key, sizeof key, sizeof *ranked);
+    if (!ranked->line || compare_weights(&part->tally, &ranked->heaviest) < 0) {
+        ranked->heaviest = part->tally;
+        ranked->site.stack = part->stack;
+        ranked->site.class_name = part->class_name;
+    }
+    if (!ranked->line)
+        ranked->line = line_of(ranking, part);
+    return ranked;
+}
+
+static void join(struct ranked_site *sum, const struct site *part, double sampling_variance)
+{
+    sum->site.humongous_below_bytes =
+        fmax(sum->site.humongous_below_bytes, part->humongous_below_bytes);
+    tally_add(&sum->site.tally, &part->tally);
+    sum->site.bytes_variance += part->bytes_variance;
+    sum->sampling_variance += sampling_variance;
+}
+
+static void add_allocation(struct ranking *ranking, const struct allocation *row)
+{
+    struct allocation_key key = {row->stack, row->class_name, row->humongous_below_bytes};
+    allocation_add(
+        index_take(&ranking->allocations, &ranking->arena, &key, sizeof key, sizeof *row), key,
+        &row->tally);
+}
+
+void ranking_add(struct ranking *ranking, const struct allocation *row, double sampling_variance,
+                 double stacking_variance)
+{
+    if (row->tally.bytes == 0 && row->tally.caused_ms == 0)
+        return;
+    struct site part = {row->stack, row->class_name, row->humongous_below_bytes, row->tally,
+                        stacking_variance};
+    struct ranked_site *ranked = site_of(ranking, &part);
+    join(ranked, &part, sampling_variance);
+    join(ranked->line, &part, sampling_variance);
+    add_allocation(ranking, row);
+    ranking->sampling_variance += sampling_variance;
+}
+
+void ranking_add_profile(struct ranking *ranking, const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->allocation_count; i++)
+        add_allocation(ranking, &profile->allocations[i]);
+    for (size_t i = 0; i < profile->site_count; i++)
+        join(site_of(ranking, &profile->sites[i]), &profile->sites[i], 0);
+    for (size_t i = 0; i < profile->line_count; i++)
+        join(line_of(ranking, &profile->lines[i]), &profile->lines[i], 0);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    const struct site *a = &(*(const struct ranked_site *const *)left)->site;
+    const struct site *b = &(*(const struct ranked_site *const *)right)->site;
+    int order = compare_weights(&a->tally, &b->tally);
+    if (!order)
+        order =
+            ORDER(a->stack ? a->stack->index : UINT32_MAX, b->stack ? b->stack->index : UINT32_MAX);
+    return order ? order
+                 : strcmp(a->class_name ? a->class_name : "", b->class_name ? b->class_name : "");
+}
+
+static struct site *close_sites(struct ranking *ranking, struct index *index, struct arena *arena,
+                                double total_bytes)
+{
+    size_t count = 0;
+    struct ranked_site **order =
+        ARENA_NEW(&ranking->arena, index_count(index), struct ranked_site *);
+    for (struct ranked_site *ranked = index_first(index); ranked; ranked = index_next(ranked))
+        order[count++] = ranked;
+    ARRAY_SORT(order, count, compare_sites);
+
+    struct site *sites = ARENA_NEW(arena, count, struct site);
+    for (size_t i = 0; i < count; i++) {
+        const struct ranked_site *ranked = order[i];
+        double share = total_bytes > 0 ? ranked->site.tally.bytes / total_bytes : 0;
+        double others = fmax(ranking->sampling_variance - ranked->sampling_variance, 0);
+        sites[i] = ranked->site;
+        sites[i].bytes_variance +=
+            ranked->sampling_variance * (1 - share) * (1 - share) + others * share * share;
+        if (ranked->line && !ranked->line->named) {
+            ranked->line->named = true;
+            ranked->line->site.stack = ranked->site.stack;
+            ranked->line->site.class_name = ranked->site.class_name;
+        }
+    }
+    index_clear(index);
+    return sites;
+}
+
+struct profile ranking_close(struct ranking *ranking, struct arena *arena, struct tally total)
+{
+    struct profile profile = {
+        .total = total,
+        .allocations = ARENA_NEW(arena, index_count(&ranking->allocations), struct allocation),
+        .site_count = index_count(&ranking->sites),
+        .line_count = index_count(&ranking->lines),
+    };
+    profile.total.humongous_bytes = 0;
+    for (struct allocation *row = index_first(&ranking->allocations); row; row = index_next(row)) {
+        profile.allocations[profile.allocation_count++] = *row;
+        profile.total.humongous_bytes += row->tally.humongous_bytes;
+    }
+    index_clear(&ranking->allocations);
+    profile.sites = close_sites(ranking, &ranking->sites, arena, total.bytes);
+    profile.lines = close_sites(ranking, &ranking->lines, arena, total.bytes);
+    arena_destroy(&ranking->arena);
+    return profile;
+}

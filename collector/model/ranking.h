@@ -1,0 +1,42 @@
+/* Joins allocations into sites and lines, and puts them in order. */
+#ifndef EDENSCOPE_COLLECTOR_MODEL_RANKING_H
+#define EDENSCOPE_COLLECTOR_MODEL_RANKING_H
+
+#include "collector/base/index.h"
+#include "collector/model/profile.h"
+
+struct allocation_key {
+    const struct stack *stack;
+    const char *class_name;
+    double humongous_below_bytes;
+};
+
+void allocation_add(struct allocation *sum, struct allocation_key key, const struct tally *part);
+
+struct site_key {
+    const char *class_name;
+    const struct method *method, *place_method;
+    uint32_t line, place_line;
+};
+
+struct site_key site_key_of(const struct stack *stack, const char *class_name);
+
+/* A profile in the making. Zeroed at first. */
+struct ranking {
+    struct arena arena;
+    struct index allocations, sites, lines;
+    double sampling_variance;
+};
+
+/* The row's bytes vary for two reasons: which objects were sampled, and which samples got a stack.
+ * The first is partly undone by scaling the profile to exact bytes. */
+void ranking_add(struct ranking *ranking, const struct allocation *row, double sampling_variance,
+                 double stacking_variance);
+
+/* Adds a finished profile, whose errors are independent of the others'. */
+void ranking_add_profile(struct ranking *ranking, const struct profile *profile);
+
+/* Builds the profile in `arena` and releases the ranking. */
+struct profile ranking_close(struct ranking *ranking, struct arena *arena, struct tally total);
+
+#endif

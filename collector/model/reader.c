@@ -1,0 +1,287 @@
+#include "collector/model/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "collector/store/record.h"
+
+/* HotSpot's names (gcCause.cpp) for collections that a program or a tool asked for. */
+static const char *const REQUESTED_CAUSES[] = {
+    "System.gc()",
+    "Diagnostic Command",
+    "JvmtiEnv ForceGarbageCollection",
+    "Heap Inspection Initiated GC",
+    "Heap Dump Initiated GC",
+};
+
+static void read_jvm(struct reader *reader, const Eds__Jvm *jvm)
+{
+    struct model_source *source = reader->model->source;
+    struct symbols *symbols = &source->symbols;
+    struct executor *executor = reader->executor;
+    executor->host = symbols_text(symbols, jvm->host);
+    executor->main_class = symbols_text(symbols, jvm->main_class);
+    executor->java_version = symbols_text(symbols, jvm->java_version);
+    executor->agent_version = symbols_text(symbols, jvm->agent_version);
+    executor->pid = jvm->pid;
+    executor->java_major = jvm->java_major;
+    executor->collector =
+        KNOWN(jvm->collector, EDS__COLLECTOR__COLLECTOR_CMS, EDS__COLLECTOR__COLLECTOR_OTHER);
+    executor->heap_max_bytes = MEASURED(jvm, heap_max_bytes);
+    executor->region_bytes = MEASURED(jvm, region_bytes);
+    executor->cpus = MEASURED(jvm, cpus);
+    executor->cores = MEASURED(jvm, executor_cores);
+    executor->flags = source_settings(source, jvm->flags, jvm->n_flags);
+    executor->no_sampling_reason = symbols_text(symbols, jvm->no_sampling_reason);
+    executor->no_survival_reason = symbols_text(symbols, jvm->no_survival_reason);
+    if (!executor->no_survival_reason)
+        executor->no_survival_reason = executor->no_sampling_reason;
+}
+
+static void read_application(struct reader *reader, const Eds__Application *app)
+{
+    struct model *model = reader->model;
+    if (app->app_number > reader->member->app_number && reader->phase == IN_APP)
+        reader->phase = AFTER_APP;
+    if (app->app_number != reader->member->app_number)
+        return;
+    if (reader->phase == BEFORE_APP) {
+        reader->phase = IN_APP;
+        reader->counters_before = reader->counters;
+        reader->loss_before = reader->loss;
+    }
+    if (app->n_settings > 0)
+        reader->executor->settings = source_settings(model->source, app->settings, app->n_settings);
+    if (!model->spark_version)
+        model->spark_version = symbols_text(&model->source->symbols, app->spark_version);
+}
+
+static void read_pause(struct reader *reader, const Eds__Pause *record)
+{
+    struct executor *executor = reader->executor;
+    struct pause *pause = ARRAY_ADD(executor->pauses, executor->pause_count);
+    *pause = (struct pause){
+        .start_ms = reader_instant(reader, record->start_us),
+        .duration_ms = (double)record->duration_us / 1e3,
+        .kind = KNOWN(record->kind, EDS__PAUSE_KIND__PAUSE_CYCLE, EDS__PAUSE_KIND__PAUSE_OTHER),
+        .cause = symbols_text(&reader->model->source->symbols, record->cause),
+        .heap_before_bytes = MEASURED(record, heap_before_bytes),
+        .heap_after_bytes = MEASURED(record, heap_after_bytes),
+        .old_before_bytes = MEASURED(record, old_before_bytes),
+        .old_after_bytes = MEASURED(record, old_after_bytes),
+        .old_capacity_bytes = MEASURED(record, old_capacity_bytes),
+        .eden_before_bytes = MEASURED(record, eden_before_bytes),
+        .survivor_after_bytes = MEASURED(record, survivor_after_bytes),
+    };
+    for (size_t i = 0; pause->cause && i < COUNT_OF(REQUESTED_CAUSES); i++)
+        pause->requested |= strcmp(pause->cause, REQUESTED_CAUSES[i]) == 0;
+    if (pause->start_ms + pause->duration_ms >= executor->paused_since_ms)
+        executor->paused_since_ms = NAN;
+}
+
+static double since_app_began(double counter, double before)
+{
+    return isnan(before) || isnan(counter) ? counter : fmax(counter - before, 0);
+}
+
+#define COUNTED(reader, field)                                                                     \
+    since_app_began((reader)->counters.field, (reader)->counters_before.field)
+
+static void read_pulse(struct reader *reader, const Eds__Pulse *record, double time_ms)
+{
+    struct counters *counters = &reader->counters;
+    counters->allocated_bytes = fmax(counters->allocated_bytes, MEASURED(record, allocated_bytes));
+    counters->process_cpu_us = fmax(counters->process_cpu_us, MEASURED(record, process_cpu_us));
+    counters->cycles = fmax(counters->cycles, MEASURED(record, cycles));
+    counters->cycle_ms = fmax(counters->cycle_ms, MEASURED(record, cycle_ms));
+    counters->stall_ms = fmax(counters->stall_ms, MEASURED(record, stall_ms));
+    for (size_t i = 0; i < record->n_families; i++)
+        reader_add_family(reader, record->families[i]);
+    if (reader->phase != IN_APP)
+        return;
+    pulses_add(&reader->pulses,
+               &(struct pulse){
+                   .time_ms = time_ms,
+                   .alloc_bytes_per_s = MEASURED(record, allocated_bytes_per_s),
+                   .heap_used_bytes = MEASURED(record, heap_used_bytes),
+                   .heap_committed_bytes = MEASURED(record, heap_committed_bytes),
+                   .metaspace_bytes = MEASURED(record, metaspace_bytes),
+                   .direct_bytes = MEASURED(record, direct_bytes),
+                   .execution_bytes = MEASURED(record, execution_bytes),
+                   .storage_bytes = MEASURED(record, storage_bytes),
+                   .spark_pool_bytes = MEASURED(record, spark_pool_bytes),
+                   .off_heap_bytes = MEASURED(record, off_heap_bytes),
+                   .resident_bytes = MEASURED(record, resident_bytes),
+                   .children_resident_bytes = MEASURED(record, children_resident_bytes),
+                   .container_used_bytes = MEASURED(record, container_used_bytes),
+                   .container_limit_bytes = MEASURED(record, container_limit_bytes),
+                   .threads = MEASURED(record, threads),
+                   .stall_ms = COUNTED(reader, stall_ms),
+               });
+}
+
+/* The parts of a record that name no application, and so belong to the latest. */
+static void read_jvm_events(struct reader *reader, const Eds__Record *record, double time_ms)
+{
+    struct executor *executor = reader->executor;
+    if (reader->phase == AFTER_APP)
+        return;
+    if (record->pulse)
+        read_pulse(reader, record->pulse, time_ms);
+    if (record->loss)
+        reader->loss = *record->loss;
+    if (reader->phase != IN_APP)
+        return;
+    executor->end_ms = fmax(executor->end_ms, time_ms);
+    for (size_t i = 0; i < record->n_pauses; i++)
+        read_pause(reader, record->pauses[i]);
+    if (record->has_paused_since_us)
+        executor->paused_since_ms = reader_instant(reader, record->paused_since_us);
+    if (record->census)
+        reader_add_census(reader, record->census, time_ms);
+    for (size_t i = 0; i < record->n_out_of_memory; i++)
+        reader_add_oom(reader, record->out_of_memory[i]);
+}
+
+static void read_record(struct reader *reader, const Eds__Record *record)
+{
+    struct symbols *symbols = &reader->model->source->symbols;
+    uint32_t app_number = reader->member->app_number;
+    if (record->jvm)
+        read_jvm(reader, record->jvm);
+    for (size_t i = 0; i < record->n_applications; i++)
+        read_application(reader, record->applications[i]);
+    for (size_t i = 0; i < record->n_notes; i++)
+        if (record->notes[i]->text && *record->notes[i]->text)
+            notes_add(reader->notes, NOTE_REMARK, reader->executor,
+                      symbols_text(symbols, record->notes[i]->text));
+    if (record->symbols)
+        symbols_define(symbols, record->symbols);
+    for (size_t i = 0; i < record->n_stages; i++)
+        if (record->stages[i]->app_number == app_number)
+            owners_describe_stage(reader->owners, record->stages[i], reader->executor);
+    for (size_t i = 0; i < record->n_tasks; i++)
+        if (record->tasks[i]->app_number == app_number)
+            reader_add_task(reader, record->tasks[i]);
+    read_jvm_events(reader, record, reader_instant(reader, record->time_us));
+    for (size_t i = 0; i < record->n_profiles; i++)
+        reader_add_profile(reader, record->profiles[i]);
+    reader->said_goodbye |= record->goodbye;
+}
+
+static bool read_frame(const struct frame *frame, void *context)
+{
+    struct reader *reader = context;
+    const Eds__Record *record = record_unpack(&reader->record_arena, &eds__record__descriptor,
+                                              frame->payload, frame->payload_bytes);
+    if (record)
+        read_record(reader, record);
+    else
+        notes_count(reader->notes, NOTE_INCOMPLETE, reader->executor, 1,
+                    "record(s) could not be decoded");
+    arena_reset(&reader->record_arena);
+    return true;
+}
+
+static void note_losses(const struct reader *reader)
+{
+#define NOTE_LOSS(weight, field, text)                                                             \
+    notes_count(reader->notes, weight, reader->executor,                                           \
+                (double)reader->loss.field - (double)reader->loss_before.field, text)
+    NOTE_LOSS(NOTE_INCOMPLETE, tasks, "task(s) were dropped because the agent had no room");
+    NOTE_LOSS(NOTE_INCOMPLETE, pauses, "pause(s) were dropped because the agent had no room");
+    NOTE_LOSS(NOTE_INCOMPLETE, records, "record(s) were dropped because the agent had no room");
+    NOTE_LOSS(NOTE_INCOMPLETE, detail_records,
+              "record(s) of profiles were dropped because the agent had no room; sites and GC "
+              "caused rest on the others");
+    NOTE_LOSS(NOTE_REMARK, samples,
+              "allocation sample(s) were dropped because the agent had no room; allocated bytes "
+              "are still exact");
+#undef NOTE_LOSS
+}
+
+static int compare_pauses(const void *a, const void *b)
+{
+    return ORDER(((const struct pause *)a)->start_ms, ((const struct pause *)b)->start_ms);
+}
+
+static void close_life(struct reader *reader)
+{
+    struct executor *executor = reader->executor;
+    bool in_order = reader->said_goodbye || reader->phase == AFTER_APP;
+    bool busy = false;
+    for (size_t i = 0; i < executor->task_count; i++) {
+        struct task *task = &executor->tasks[i];
+        executor->start_ms = fmin(executor->start_ms, task->start_ms);
+        executor->end_ms = fmax(executor->end_ms, task->start_ms + task->duration_ms);
+        if (task->status == EDS__TASK_STATUS__TASK_RUNNING) {
+            busy = true;
+            task->status = in_order ? EDS__TASK_STATUS__TASK_UNFINISHED : task->status;
+        }
+    }
+    if (in_order) {
+        executor->paused_since_ms = NAN;
+        executor->end = busy ? END_INTERRUPTED : END_CLEAN;
+    } else {
+        busy |= !isnan(executor->paused_since_ms) || reader->model->plain_jvm;
+        executor->end = busy ? END_LOST : END_IDLE;
+    }
+    executor->counted = !executor->is_driver || executor->task_count > 0;
+}
+
+static struct executor blank_executor(struct model *model, const struct catalog_member *member)
+{
+    const char *id = symbols_text(&model->source->symbols, member->executor_id);
+    struct executor executor = {
+        .id = id ? id : "jvm",
+        .is_driver = catalog_is_driver(member),
+        .heap_max_bytes = NAN,
+        .region_bytes = NAN,
+        .cpus = NAN,
+        .cores = NAN,
+        .start_ms = member->start_unix_ms - model->start_unix_ms,
+        .end_ms = member->start_unix_ms - model->start_unix_ms,
+        .paused_since_ms = NAN,
+    };
+    figures_clear(&executor.figures);
+    return executor;
+}
+
+struct stream_damage reader_read(struct owners *owners, struct notes *notes,
+                                 const struct catalog_member *member, struct executor *executor)
+{
+    struct model *model = owners->model;
+    const struct counters unsent = {NAN, NAN, NAN, NAN, NAN};
+    struct reader reader = {
+        .model = model,
+        .owners = owners,
+        .notes = notes,
+        .member = member,
+        .executor = executor,
+        .jvm_start_ms = member->jvm_start_unix_ms - model->start_unix_ms,
+        .phase = member->first_in_stream ? IN_APP : BEFORE_APP,
+        .counters = unsent,
+        .counters_before = unsent,
+    };
+    *executor = blank_executor(model, member);
+    symbols_begin_stream(&model->source->symbols);
+    struct stream_damage damage = stream_read(member->stream, read_frame, &reader);
+
+    executor->figures.allocated_bytes = COUNTED(&reader, allocated_bytes);
+    executor->figures.cycles = COUNTED(&reader, cycles);
+    executor->figures.cycle_ms = COUNTED(&reader, cycle_ms);
+    executor->figures.stall_ms = COUNTED(&reader, stall_ms);
+    executor->process_cpu_ms = COUNTED(&reader, process_cpu_us) / 1e3;
+    ARRAY_SORT(executor->pauses, executor->pause_count, compare_pauses);
+    pulses_close(&reader.pulses, &model->source->arena, executor);
+    reader_close_work(&reader);
+    reader_close_heap(&reader);
+    close_life(&reader);
+    note_losses(&reader);
+
+    index_clear(&reader.task_places);
+    arena_destroy(&reader.record_arena);
+    arena_destroy(&reader.stream_arena);
+    damage.cut &= !reader.said_goodbye && reader.phase != AFTER_APP;
+    return damage;
+}

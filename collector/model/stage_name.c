@@ -1,0 +1,167 @@
+#include "collector/model/stage_name.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "collector/base/index.h"
+
+enum { STEPS_MAX = 4 };
+
+/* RDDs that say more by their class than by their functions. */
+static const struct {
+    const char *class_name, *step;
+} RDD_STEPS[] = {
+    {"ShuffledRDD", "shuffle read"},
+    {"ShuffledRowRDD", "shuffle read"},
+    {"CoGroupedRDD", "cogroup"},
+    {"HadoopRDD", "read"},
+    {"NewHadoopRDD", "read"},
+    {"FileScanRDD", "scan"},
+    {"DataSourceRDD", "scan"},
+    {"JDBCRDD", "JDBC scan"},
+    {"PythonRDD", "Python"},
+    {"UnionRDD", "union"},
+    {"CoalescedRDD", "coalesce"},
+    {"CartesianRDD", "cartesian"},
+    {"PipedRDD", "pipe"},
+};
+
+/* A Spark class whose methods users call, so that its closures are named after what they wrote. */
+static bool is_rdd_api(const char *closure)
+{
+    const char *name = code_short_method(closure);
+    return code_origin(closure) == ORIGIN_SPARK &&
+           (strncmp(name, "RDD.", strlen("RDD.")) == 0 || strstr(name, "RDDFunctions."));
+}
+
+/* The method that a closure was written in: `main` for `Job.lambda$main$1`, and for
+ * `Job$.$anonfun$main$2`. */
+static const char *enclosing_method(struct arena *arena, const char *closure)
+{
+    static const char *const MARKS[] = {"$anonfun$", "lambda$"};
+    const char *dot = strrchr(closure, '.');
+    const char *name = dot ? dot + 1 : closure;
+    for (size_t i = 0; i < COUNT_OF(MARKS); i++)
+        if (strncmp(name, MARKS[i], strlen(MARKS[i])) == 0)
+            return arena_printf(arena, "%.*s", (int)strcspn(name + strlen(MARKS[i]), "$"),
+                                name + strlen(MARKS[i]));
+    return name;
+}
+
+static const char *user_place(struct arena *arena, const char *closure)
+{
+    const char *dot = strrchr(closure, '.');
+    bool is_class = !dot || (dot[1] >= 'A' && dot[1] <= 'Z');
+    if (is_class)
+        return code_short_class(closure);
+    const char *owner = code_short_method(closure);
+    size_t length = (size_t)(dot - owner);
+    length -= length > 0 && owner[length - 1] == '$'; /* a Scala object */
+    return arena_printf(arena, "%.*s.%s", (int)length, owner, enclosing_method(arena, closure));
+}
+
+static const char *step_of(struct arena *arena, const struct rdd *rdd)
+{
+    for (size_t i = 0; i < COUNT_OF(RDD_STEPS); i++)
+        if (strcmp(code_short_class(rdd->class_name), RDD_STEPS[i].class_name) == 0)
+            return RDD_STEPS[i].step;
+    if (rdd->closure_count == 0)
+        return NULL;
+    if (strstr(rdd->closures[0], ".execution.python."))
+        return "Python";
+    if (!is_rdd_api(rdd->closures[0]))
+        return NULL;
+    const char *step = enclosing_method(arena, rdd->closures[0]);
+    return strstr(step, "Internal") || strstr(step, "WithEvaluator") ? NULL : step;
+}
+
+static const char *joined(struct arena *arena, const char *head, const char *between,
+                          const char *tail)
+{
+    if (!head || !tail)
+        return head ? head : tail;
+    return arena_printf(arena, "%s%s%s", head, between, tail);
+}
+
+/* `shuffle read > mapValues in Job.main`, `scan > Filter, HashAggregate`; or NULL. */
+static const char *work_of(struct arena *arena, const struct stage *stage)
+{
+    const char *steps = NULL;
+    const char *later_step = "";
+    const char *place = NULL;
+    size_t step_count = 0;
+    for (size_t i = 0; i < stage->rdd_count; i++) {
+        const struct rdd *rdd = &stage->rdds[i];
+        const char *step = step_of(arena, rdd);
+        if (step && strcmp(step, later_step) != 0 && step_count++ < STEPS_MAX) {
+            steps = joined(arena, step, " > ", steps);
+            later_step = step;
+        }
+        for (size_t j = 0; !place && j < rdd->closure_count; j++)
+            if (code_origin(rdd->closures[j]) == ORIGIN_USER)
+                place = user_place(arena, rdd->closures[j]);
+    }
+    const char *operators = NULL;
+    for (size_t i = 0; i < stage->operator_count; i++)
+        operators = joined(arena, operators, ", ", stage->operators[i]);
+    return joined(arena, joined(arena, steps, " > ", operators), " in ", place);
+}
+
+struct usage {
+    const char *work;
+    bool varies;
+    size_t count;
+    uint32_t last_id;
+};
+
+static const char *label_of(const struct stage *stage)
+{
+    return stage->description ? stage->description : stage->call_site;
+}
+
+static struct usage *usage_of(struct index *index, struct arena *arena, const char *text)
+{
+    return index_take(index, arena, text, strlen(text), sizeof(struct usage));
+}
+
+static struct usage *usage_in_job(struct index *index, struct arena *arena,
+                                  const struct stage *stage, const char *name)
+{
+    return usage_of(index, arena, arena_printf(arena, "%.0f %s", stage->job_id, name));
+}
+
+void stage_name_all(struct arena *arena, struct stage *const *stages, size_t count)
+{
+    struct arena scratch = {0};
+    struct index labels = {0};
+    struct index names = {0};
+    const char **works = ARENA_NEW(&scratch, count, const char *);
+    for (size_t i = 0; i < count; i++) {
+        works[i] = work_of(&scratch, stages[i]);
+        if (!works[i] || !label_of(stages[i]))
+            continue;
+        struct usage *label = usage_of(&labels, &scratch, label_of(stages[i]));
+        label->varies |= label->work && strcmp(label->work, works[i]) != 0;
+        label->work = works[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct stage *stage = stages[i];
+        const char *name = label_of(stage);
+        if (!name)
+            name = works[i] ? works[i] : stage->scope;
+        else if (usage_of(&labels, &scratch, name)->varies)
+            name = joined(&scratch, name, ": ", works[i]);
+        if (!name)
+            name = arena_printf(&scratch, "stage %u", stage->id);
+
+        struct usage *in_job = usage_in_job(&names, &scratch, stage, name);
+        in_job->count += in_job->count == 0 || in_job->last_id != stage->id;
+        in_job->last_id = stage->id;
+        stage->name = in_job->count > 1 && !isnan(stage->job_id)
+                          ? arena_printf(arena, "%s (%zu)", name, in_job->count)
+                          : arena_strdup(arena, name);
+    }
+    index_clear(&labels);
+    index_clear(&names);
+    arena_destroy(&scratch);
+}

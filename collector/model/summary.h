@@ -1,0 +1,16 @@
+/* The figures of executors and of the whole, from their tasks, pauses and samples. */
+#ifndef EDENSCOPE_COLLECTOR_MODEL_SUMMARY_H
+#define EDENSCOPE_COLLECTOR_MODEL_SUMMARY_H
+
+#include "collector/model/model.h"
+
+/* Completes the figures of an executor whose stream has been read. */
+void summary_of_executor(struct executor *executor, bool plain_jvm);
+
+/* The totals that follow from the executors. */
+void summary_of_executors(struct model *model);
+
+/* The rest of the totals, once stages and families have their profiles. */
+void summary_of_profiles(struct model *model);
+
+#endif

@@ -1,0 +1,153 @@
+#include "collector/model/symbols.h"
+
+#include <string.h>
+
+#include "collector/base/utf8.h"
+
+static const char UNKNOWN[] = "(unknown)";
+
+/* Ids are dense except where records were lost, so they are kept in pages. */
+enum { PAGE_IDS = 256 };
+enum id_table { NAMES, FRAMES, NODES };
+
+struct code_frame {
+    const struct method *method;
+    uint64_t line;
+};
+
+static uint64_t page_key(enum id_table table, uint32_t id)
+{
+    return (uint64_t)table << 32 | id / PAGE_IDS;
+}
+
+static const void *look_up(const struct symbols *symbols, enum id_table table, uint32_t id)
+{
+    uint64_t key = page_key(table, id);
+    const void **page = index_find(&symbols->stream_pages, &key, sizeof key);
+    return page && id > 0 ? page[id % PAGE_IDS] : NULL;
+}
+
+static void define(struct symbols *symbols, enum id_table table, uint32_t id, const void *meaning)
+{
+    uint64_t key = page_key(table, id);
+    const void **page = index_take(&symbols->stream_pages, &symbols->stream_arena, &key, sizeof key,
+                                   PAGE_IDS * sizeof *page);
+    page[id % PAGE_IDS] = meaning;
+}
+
+const char *symbols_text(struct symbols *symbols, const char *text)
+{
+    if (!text || !*text)
+        return NULL;
+    const char **kept =
+        index_take(&symbols->texts, &symbols->arena, text, strlen(text), sizeof *kept);
+    if (!*kept)
+        *kept = utf8_copy(&symbols->arena, text);
+    return *kept;
+}
+
+static const char *intern_name(struct symbols *symbols, const char *text)
+{
+    const char **name =
+        index_take(&symbols->names, &symbols->arena, text, strlen(text), sizeof *name);
+    if (!*name)
+        *name = symbols_text(symbols, code_plain_name(&symbols->stream_arena, text));
+    return *name;
+}
+
+static const struct method *intern_method(struct symbols *symbols, const char *name)
+{
+    struct method *method =
+        index_take(&symbols->methods, &symbols->arena, &name, sizeof name, sizeof *method);
+    if (!method->name)
+        *method = (struct method){
+            .name = name,
+            .stable_name = code_stable_name(&symbols->arena, name),
+            .origin = code_origin(name),
+            .sql_operator = code_sql_operator(name),
+        };
+    return method;
+}
+
+static const struct stack *intern_stack(struct symbols *symbols, const struct stack *caller,
+                                        struct code_frame frame)
+{
+    if (caller && caller->depth == STACK_DEPTH_MAX)
+        caller = caller->caller;
+    const struct {
+        const struct stack *caller;
+        struct code_frame frame;
+    } key = {caller, frame};
+    struct stack *stack =
+        index_take(&symbols->stacks, &symbols->arena, &key, sizeof key, sizeof *stack);
+    if (!stack->method) {
+        const struct stack *inherited = caller ? caller->own : NULL;
+        *stack = (struct stack){
+            .method = frame.method,
+            .caller = caller,
+            .own = code_is_own(frame.method) ? stack : inherited,
+            .line = (uint32_t)frame.line,
+            .depth = caller ? caller->depth + 1 : 1,
+            .index = (uint32_t)index_count(&symbols->stacks) - 1,
+        };
+    }
+    return stack;
+}
+
+static struct code_frame frame_of(struct symbols *symbols, uint32_t name_id, uint32_t line)
+{
+    return (struct code_frame){intern_method(symbols, symbols_name(symbols, name_id)), line};
+}
+
+void symbols_define(struct symbols *symbols, const Eds__Symbols *defined)
+{
+    for (uint32_t i = 0; i < defined->n_names; i++)
+        define(symbols, NAMES, defined->first_name + i, intern_name(symbols, defined->names[i]));
+
+    struct code_frame *frames =
+        ARENA_NEW(&symbols->stream_arena, defined->n_frame_names, struct code_frame);
+    for (uint32_t i = 0; i < defined->n_frame_names; i++) {
+        uint32_t line = i < defined->n_frame_lines ? defined->frame_lines[i] : 0;
+        frames[i] = frame_of(symbols, defined->frame_names[i], line);
+        define(symbols, FRAMES, defined->first_frame + i, &frames[i]);
+    }
+
+    /* A caller is looked up before its callee is defined, so no input can make a cycle. */
+    for (uint32_t i = 0; i < defined->n_node_frames && i < defined->n_node_callers; i++) {
+        uint32_t id = defined->first_node + i;
+        uint32_t back = defined->node_callers[i];
+        const struct stack *caller =
+            back > 0 && back < id ? symbols_stack(symbols, id - back) : NULL;
+        const struct code_frame *frame = look_up(symbols, FRAMES, defined->node_frames[i]);
+        define(symbols, NODES, id,
+               intern_stack(symbols, caller, frame ? *frame : frame_of(symbols, 0, 0)));
+    }
+}
+
+const char *symbols_name(const struct symbols *symbols, uint32_t id)
+{
+    const char *name = look_up(symbols, NAMES, id);
+    return name ? name : UNKNOWN;
+}
+
+const struct stack *symbols_stack(const struct symbols *symbols, uint32_t id)
+{
+    return look_up(symbols, NODES, id);
+}
+
+void symbols_begin_stream(struct symbols *symbols)
+{
+    index_clear(&symbols->stream_pages);
+    arena_reset(&symbols->stream_arena);
+}
+
+void symbols_destroy(struct symbols *symbols)
+{
+    index_clear(&symbols->stream_pages);
+    index_clear(&symbols->texts);
+    index_clear(&symbols->names);
+    index_clear(&symbols->methods);
+    index_clear(&symbols->stacks);
+    arena_destroy(&symbols->stream_arena);
+    arena_destroy(&symbols->arena);
+}

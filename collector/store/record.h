@@ -1,0 +1,18 @@
+/* Unpacking of records. */
+#ifndef EDENSCOPE_COLLECTOR_STORE_RECORD_H
+#define EDENSCOPE_COLLECTOR_STORE_RECORD_H
+
+#include <stdbool.h>
+
+#include "collector/base/memory.h"
+#include "proto/edenscope.pb-c.h"
+#include "proto/frame.h"
+
+/* Any message of the schema, into an arena. NULL if it is malformed. */
+void *record_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
+                    const uint8_t *bytes, size_t size);
+
+/* Whether the frame's record has a Jvm or an Application, by a look at its first bytes. */
+bool record_introduces(const struct frame *frame);
+
+#endif
