@@ -15,6 +15,11 @@ static bool named_like_recording(const char *name)
     return strcasestr(name, RECORDING_SUFFIX) && strncmp(name, "._", 2) != 0;
 }
 
+static int64_t unix_ns(struct timespec time)
+{
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
 static void add_file(struct listing *listing, const FTSENT *entry)
 {
     if (entry->fts_level > FTS_ROOTLEVEL && !named_like_recording(entry->fts_name)) {
@@ -22,11 +27,11 @@ static void add_file(struct listing *listing, const FTSENT *entry)
             listing->other_file = arena_strdup(&listing->arena, entry->fts_path);
         return;
     }
-    const struct timespec *modified = &entry->fts_statp->st_mtim;
     *ARRAY_ADD(listing->files, listing->file_count) = (struct listed_file){
         .path = arena_strdup(&listing->arena, entry->fts_path),
         .size_bytes = (uint64_t)entry->fts_statp->st_size,
-        .modified_unix_ns = (int64_t)((uint64_t)modified->tv_sec * 1000000000 + modified->tv_nsec),
+        .modified_unix_ns = unix_ns(entry->fts_statp->st_mtim),
+        .changed_unix_ns = unix_ns(entry->fts_statp->st_ctim),
     };
 }
 

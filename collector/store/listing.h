@@ -9,7 +9,7 @@
 struct listed_file {
     const char *path;
     uint64_t size_bytes;
-    int64_t modified_unix_ns;
+    int64_t modified_unix_ns, changed_unix_ns; /* mtime and ctime */
 };
 
 struct listing {
