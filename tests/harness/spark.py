@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from harness import jvm, paths, processes
-from harness.cli import agent_flag
+from harness.cli import agent_flag, edenscope_json
 
 SPARK_3 = jvm.SPARK_3
 SPARK_4 = "4.3.0"
@@ -34,7 +34,7 @@ class Spark:
     """A SPARK_HOME in `folder`, so that its conf/ and work/ belong to one test."""
 
     def __init__(self, folder, version=SPARK_4, jdk=None):
-        self.folder = Path(folder)
+        self.folder = Path(folder).resolve()
         self.home = self.folder / "spark"
         self.recording = self.folder / "recording"
         self.events = self.folder / "events"
@@ -104,3 +104,13 @@ class Spark:
     def executor_output(self):
         """What the executors of a local-cluster printed."""
         return "".join(log.read_text(errors="replace") for log in self.home.glob("work/*/*/std*"))
+
+
+def assert_small_job(recording):
+    """Checks that `recording` holds all of one run of workload.Small. Returns its report."""
+    report = edenscope_json("report", recording, "--tasks")
+    assert report["complete"], report["notes"]
+    assert [task["status"] for task in report["tasks"]] == ["succeeded"] * 4
+    assert all(task["allocated_bytes"] >= 256 << 20 for task in report["tasks"])
+    assert report["stages"][0]["sites"][0]["method"] == "workload.Allocator.usual"
+    return report
