@@ -1,0 +1,177 @@
+#include "collector/compare/comparison.h"
+
+#include "collector/compare/changes.h"
+#include "collector/compare/summary.h"
+#include "collector/compare/warnings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double INPUT_TOLERANCE = 0.02;
+
+static const struct readings NO_READINGS;
+
+static struct footing footing_of(const struct side *side)
+{
+    return (struct footing){1, side_is_partial(side)};
+}
+
+static void add_pair(struct comparison *comparison, size_t before, size_t after)
+{
+    struct stage_pair *pair = ARRAY_ADD(comparison->stages, comparison->stage_count);
+    pair->before = before == NO_PARTNER ? NULL : &comparison->before->stages[before];
+    pair->after = after == NO_PARTNER ? NULL : &comparison->after->stages[after];
+    pair->likeness = NAN;
+    if (pair->before && pair->after) {
+        const struct fingerprint *old = &comparison->before->traits[before].fingerprint;
+        const struct fingerprint *new = &comparison->after->traits[after].fingerprint;
+        pair->likeness = old->shape == new->shape ? 1 : fingerprint_likeness(old, new);
+    }
+    differences_judge(&pair->differences, pair->before ? &pair->before->readings : &NO_READINGS,
+                      footing_of(comparison->before),
+                      pair->after ? &pair->after->readings : &NO_READINGS,
+                      footing_of(comparison->after));
+}
+
+static void pair_stages(struct comparison *comparison)
+{
+    const struct side *before = comparison->before;
+    const struct side *after = comparison->after;
+    size_t *partners =
+        pairing_find(before->traits, before->stage_count, after->traits, after->stage_count);
+    bool *taken = memory_new(after->stage_count, sizeof *taken);
+    for (size_t i = 0; i < before->stage_count; i++) {
+        add_pair(comparison, i, partners[i]);
+        if (partners[i] != NO_PARTNER)
+            taken[partners[i]] = true;
+    }
+    for (size_t i = 0; i < after->stage_count; i++)
+        if (!taken[i])
+            add_pair(comparison, NO_PARTNER, i);
+    free(taken);
+    free(partners);
+}
+
+static bool counts_differ(const struct series *before, const struct series *after)
+{
+    return fabs(series_mean(after) / series_mean(before) - 1) > INPUT_TOLERANCE;
+}
+
+/* The total also moves when a scan is added or a cache saves one. Then the scans that both sides
+ * have still read the same, and the input is the same. */
+static bool input_differs(const struct comparison *comparison)
+{
+    if (!counts_differ(&comparison->before->input_records, &comparison->after->input_records))
+        return false;
+    bool some_scan_agrees = false;
+    for (size_t i = 0; i < comparison->stage_count; i++) {
+        const struct side_stage *before = comparison->stages[i].before;
+        const struct side_stage *after = comparison->stages[i].after;
+        if (!before || !after || !(before->input_records.mean > 0))
+            continue;
+        if (!counts_differ(&before->input_records, &after->input_records))
+            some_scan_agrees = true;
+        else if (!before->storage_level && !after->storage_level)
+            return true;
+    }
+    return !some_scan_agrees;
+}
+
+static struct interval divided(struct interval interval, double divisor)
+{
+    return (struct interval){interval.low / divisor, interval.high / divisor};
+}
+
+/* Judged at the size of the input after, since the floors are amounts for a whole run. */
+static void judge_per_record(struct comparison *comparison, double growth)
+{
+    struct footing before = footing_of(comparison->before);
+    before.scale = isnan(growth) ? 1 : growth;
+    differences_judge(&comparison->per_record, &comparison->before->totals, before,
+                      &comparison->after->totals, footing_of(comparison->after));
+    for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
+        struct difference *difference = &comparison->per_record.of[id];
+        double records = comparison->after->input_records.mean;
+        if (isnan(growth) || !measure_has(id, MEASURE_ADDS_UP)) {
+            records = difference->change = NAN;
+            difference->change_interval = (struct interval){NAN, NAN};
+            difference->outcome = OUTCOME_UNCLEAR;
+        }
+        difference->before /= records;
+        difference->after /= records;
+        difference->before_interval = divided(difference->before_interval, records);
+        difference->after_interval = divided(difference->after_interval, records);
+    }
+}
+
+/* A finding is a side's if half of its runs or more have it. */
+static const struct side_finding *usual_finding(const struct side *side, const char *kind)
+{
+    for (size_t i = 0; i < side->finding_count; i++)
+        if (strcmp(side->findings[i].kind, kind) == 0 &&
+            2 * side->findings[i].run_count >= side->run_count)
+            return &side->findings[i];
+    return NULL;
+}
+
+static void compare_findings(struct comparison *comparison)
+{
+    const struct side *sides[] = {comparison->before, comparison->after};
+    for (size_t s = 0; s < COUNT_OF(sides); s++) {
+        for (size_t i = 0; i < sides[s]->finding_count; i++) {
+            const char *kind = sides[s]->findings[i].kind;
+            struct finding_change change = {FINDING_REMAINS, usual_finding(sides[0], kind),
+                                            usual_finding(sides[1], kind)};
+            if (s == 0 ? !change.before : change.before || !change.after)
+                continue;
+            if (!change.before || !change.after)
+                change.status = change.before ? FINDING_RESOLVED : FINDING_NEW;
+            *ARRAY_ADD(comparison->findings, comparison->finding_count) = change;
+        }
+    }
+}
+
+struct comparison *comparison_new(const struct side *before, const struct side *after)
+{
+    struct comparison *comparison = memory_new(1, sizeof *comparison);
+    comparison->before = before;
+    comparison->after = after;
+    differences_judge(&comparison->totals, &before->totals, footing_of(before), &after->totals,
+                      footing_of(after));
+    pair_stages(comparison);
+    double growth = series_mean(&after->input_records) / series_mean(&before->input_records);
+    comparison->input_differs = input_differs(comparison);
+    judge_per_record(comparison, growth);
+    comparison->site_count = site_sums_compare(
+        &before->sites, &after->sites, comparison->input_differs ? growth : 1, &comparison->sites);
+    compare_findings(comparison);
+    changes_find(comparison);
+    warnings_find(comparison);
+    summary_write(comparison);
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    if (!comparison)
+        return;
+    free(comparison->changes);
+    free(comparison->warnings);
+    free(comparison->stages);
+    free(comparison->sites);
+    free(comparison->findings);
+    arena_destroy(&comparison->arena);
+    free(comparison);
+}
+
+const struct side_stage *stage_pair_latest(const struct stage_pair *pair)
+{
+    return pair->after ? pair->after : pair->before;
+}
+
+const char *finding_status_name(enum finding_status status)
+{
+    static const char *const NAMES[] = {"resolved", "remains", "new"};
+    return NAMES[status];
+}

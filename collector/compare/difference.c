@@ -1,0 +1,125 @@
+#include "collector/compare/difference.h"
+
+#include <math.h>
+
+static struct series scaled(const struct readings *readings, enum measure_id measure, double scale)
+{
+    struct series series = readings->of[measure];
+    if (measure_has(measure, MEASURE_ADDS_UP)) {
+        series.mean *= scale;
+        series.least *= scale;
+        series.most *= scale;
+        series.squared_deviations *= scale * scale;
+    }
+    return series;
+}
+
+static struct interval at_least(struct interval interval, double least)
+{
+    if (interval.low < least)
+        interval.low = least;
+    return interval;
+}
+
+/* Whether `high` is clearly above `low`. The test on the nearest runs is all that single runs
+ * allow. It also keeps a second run, whose interval is very wide, from hiding a plain result. */
+static bool exceeds(enum measure_id id, const struct series *low, const struct series *high)
+{
+    return beyond_margin(id, low->most, high->least) ||
+           (high->mean - low->mean >= MEASURES[id].floor &&
+            series_difference(low, high).low > MEASURES[id].tolerance * low->mean);
+}
+
+static bool is_same(enum measure_id id, const struct series *before, const struct series *after)
+{
+    double band = 2 * MEASURES[id].tolerance * before->mean;
+    struct interval interval = series_difference(before, after);
+    if (!isnan(interval.low) && interval.low >= -band && interval.high <= band)
+        return true;
+    double range = fmax(before->most, after->most) - fmin(before->least, after->least);
+    return range == 0 || (measure_has(id, MEASURE_STEADY) && range <= band);
+}
+
+static enum outcome outcome_of(enum measure_id id, const struct series *before,
+                               const struct series *after)
+{
+    if (!before->count || !after->count)
+        return OUTCOME_UNCLEAR;
+    if (exceeds(id, before, after))
+        return OUTCOME_WORSE;
+    if (exceeds(id, after, before))
+        return OUTCOME_BETTER;
+    return is_same(id, before, after) ? OUTCOME_SAME : OUTCOME_UNCLEAR;
+}
+
+static struct difference judge(enum measure_id id, struct series before, struct series after)
+{
+    struct difference difference = {
+        .before = series_mean(&before),
+        .after = series_mean(&after),
+        .before_interval = at_least(series_interval(&before), 0),
+        .after_interval = at_least(series_interval(&after), 0),
+        .change_interval = {NAN, NAN},
+        .outcome = outcome_of(id, &before, &after),
+    };
+    double rise = difference.after - difference.before;
+    difference.change = rise == 0 ? 0 : rise / difference.before;
+    if (difference.before > 0) {
+        struct interval interval = series_difference(&before, &after);
+        interval = (struct interval){interval.low / before.mean, interval.high / before.mean};
+        difference.change_interval = at_least(interval, -1);
+    }
+    return difference;
+}
+
+/* A side that is cut short may be the smaller one for that reason alone. */
+static bool rests_on_missing_data(enum outcome outcome, bool before_partial, bool after_partial)
+{
+    return (before_partial && outcome != OUTCOME_BETTER) ||
+           (after_partial && outcome != OUTCOME_WORSE);
+}
+
+void readings_add(struct readings *readings, const struct reading *reading)
+{
+    for (int id = 0; id < MEASURE_COUNT; id++)
+        series_add(&readings->of[id], reading->of[id]);
+}
+
+void differences_judge(struct differences *differences, const struct readings *before,
+                       struct footing before_footing, const struct readings *after,
+                       struct footing after_footing)
+{
+    for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
+        differences->of[id] = judge(id, scaled(before, id, before_footing.scale),
+                                    scaled(after, id, after_footing.scale));
+    }
+    for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
+        struct difference *difference = &differences->of[id];
+        bool doubtful = rests_on_missing_data(difference->outcome, before_footing.partial,
+                                              after_footing.partial);
+        if (measure_has(id, MEASURE_RATIO) && outcome_is_called(difference->outcome)) {
+            const struct measure *numerator = &MEASURES[MEASURES[id].numerator];
+            double moved = differences->of[MEASURES[id].numerator].change;
+            double along = difference->outcome == OUTCOME_WORSE ? moved : -moved;
+            doubtful |= !(along > 4 * numerator->tolerance);
+        }
+        if (doubtful)
+            difference->outcome = OUTCOME_UNCLEAR;
+    }
+}
+
+bool beyond_margin(enum measure_id id, double low, double high)
+{
+    return high > low * (1 + MEASURES[id].margin) && high - low >= MEASURES[id].floor;
+}
+
+bool outcome_is_called(enum outcome outcome)
+{
+    return outcome == OUTCOME_BETTER || outcome == OUTCOME_WORSE;
+}
+
+const char *outcome_name(enum outcome outcome)
+{
+    static const char *const NAMES[] = {"unclear", "same", "better", "worse"};
+    return NAMES[outcome];
+}

@@ -1,0 +1,89 @@
+#include "collector/compare/fingerprint.h"
+
+#include "collector/compare/hash.h"
+
+#include <string.h>
+
+static const double PART_WEIGHTS[PART_COUNT] = {
+    [PART_RDDS] = 2,      [PART_SPARK_CLOSURES] = 2, [PART_USER_CLOSURES] = 3,
+    [PART_OPERATORS] = 4, [PART_DESCRIPTION] = 3,    [PART_CALL_SITE] = 2,
+    [PART_SCOPE] = 1,
+};
+
+/* Sets, so that a chain of RDDs that grows with each turn of a loop keeps its shape. */
+static void add_name(struct fingerprint *fingerprint, enum fingerprint_part part, uint64_t name)
+{
+    uint64_t mixed = hash_number(name, part);
+    uint64_t *word = &fingerprint->parts[part][(mixed >> 38) % PART_WORDS];
+    *word |= UINT64_C(1) << ((mixed >> 32) % 64);
+}
+
+static void add_text(struct fingerprint *fingerprint, enum fingerprint_part part, const char *text)
+{
+    if (text)
+        add_name(fingerprint, part, hash_text(HASH_START, text));
+}
+
+static void add_rdd(struct fingerprint *fingerprint, const struct rdd *rdd, struct arena *arena)
+{
+    add_text(fingerprint, PART_RDDS, code_stable_name(arena, rdd->class_name));
+    for (size_t i = 0; i < rdd->closure_count; i++) {
+        const char *closure = rdd->closures[i];
+        bool own = code_origin(closure) == ORIGIN_USER;
+        add_text(fingerprint, own ? PART_USER_CLOSURES : PART_SPARK_CLOSURES,
+                 code_stable_name(arena, closure));
+        if (own) {
+            fingerprint->has_user_code = true;
+            fingerprint->place = hash_text(fingerprint->place, code_plain_name(arena, closure));
+        }
+    }
+}
+
+struct fingerprint fingerprint_of(const struct stage *stage)
+{
+    struct fingerprint fingerprint = {.writes_shuffle = stage->writes_shuffle, .place = HASH_START};
+    struct arena arena = {0};
+    for (size_t i = 0; i < stage->rdd_count; i++)
+        add_rdd(&fingerprint, &stage->rdds[i], &arena);
+    arena_destroy(&arena);
+    for (size_t i = 0; i < stage->operator_count; i++)
+        add_text(&fingerprint, PART_OPERATORS, stage->operators[i]);
+    add_text(&fingerprint, PART_SCOPE, stage->scope);
+
+    uint64_t description = hash_wording(HASH_START, stage->description);
+    uint64_t call_site = hash_wording(HASH_START, stage->call_site);
+    if (stage->description)
+        add_name(&fingerprint, PART_DESCRIPTION, description);
+    if (stage->call_site)
+        add_name(&fingerprint, PART_CALL_SITE, call_site);
+
+    /* One bit is too little to tell hundreds of descriptions apart. */
+    uint64_t labels = hash_number(hash_number(description, call_site), stage->writes_shuffle);
+    fingerprint.shape = hash_bytes(labels, fingerprint.parts, sizeof fingerprint.parts);
+    fingerprint.place =
+        hash_number(hash_text(fingerprint.place, stage->call_site), fingerprint.shape);
+    return fingerprint;
+}
+
+double fingerprint_likeness(const struct fingerprint *a, const struct fingerprint *b)
+{
+    if (a->writes_shuffle != b->writes_shuffle)
+        return 0;
+    double likeness = 0;
+    double weight = 0;
+    for (int part = 0; part < PART_COUNT; part++) {
+        int in_both = 0;
+        int in_either = 0;
+        for (int i = 0; i < PART_WORDS; i++) {
+            if (a->parts[part][i] | b->parts[part][i]) {
+                in_both += __builtin_popcountll(a->parts[part][i] & b->parts[part][i]);
+                in_either += __builtin_popcountll(a->parts[part][i] | b->parts[part][i]);
+            }
+        }
+        if (in_either) {
+            likeness += PART_WEIGHTS[part] * in_both / in_either;
+            weight += PART_WEIGHTS[part];
+        }
+    }
+    return weight > 0 ? likeness / weight : 0;
+}

@@ -1,0 +1,83 @@
+#include "collector/compare/regression.h"
+
+#include "collector/compare/difference.h"
+
+#include <math.h>
+
+#define STAGE_FIGURE(name) offsetof(struct stage_summary, name)
+
+/* The first that is worse is the one reported. */
+static const struct {
+    enum measure_id measure;
+    size_t stage_figure;
+} WATCHED[] = {
+    {MEASURE_PAUSE_MS, STAGE_FIGURE(gc_ms)},
+    {MEASURE_ALLOCATED_BYTES, STAGE_FIGURE(allocated_bytes)},
+    {MEASURE_SPILL_BYTES, STAGE_FIGURE(spill_bytes)},
+    {MEASURE_TASK_MS, STAGE_FIGURE(task_ms)},
+};
+
+struct precedent {
+    const struct run_summary *run;
+    double expected;
+};
+
+static int by_expected(const void *left, const void *right)
+{
+    return ORDER(((const struct precedent *)left)->expected,
+                 ((const struct precedent *)right)->expected);
+}
+
+/* More input excuses more work. Less input demands no less, since start-up costs the same. */
+static double allowance(const struct run_summary *run, const struct run_summary *earlier)
+{
+    return fmax(1, run->input_records / earlier->input_records);
+}
+
+static double figure_at(const struct stage_summary *stage, size_t offset)
+{
+    return *(const double *)((const char *)stage + offset);
+}
+
+static const struct stage_summary *stage_responsible(const struct run_summary *run,
+                                                     const struct run_summary *usual, size_t figure)
+{
+    const struct stage_summary *responsible = NULL;
+    double largest = 0;
+    for (size_t i = 0; i < run->stage_count; i++) {
+        double rise = figure_at(&run->stages[i], figure);
+        for (size_t k = 0; k < usual->stage_count; k++)
+            if (usual->stages[k].key == run->stages[i].key)
+                rise -= allowance(run, usual) * figure_at(&usual->stages[k], figure);
+        if (rise > largest) {
+            responsible = &run->stages[i];
+            largest = rise;
+        }
+    }
+    return responsible;
+}
+
+/* The run must be beyond the margin from the baseline's upper quartile. So a job that always
+ * varies is not marked, and a bad run or two do not hide the next. */
+struct regression regression_find(const struct run_summary *run,
+                                  const struct run_summary *const *baseline, size_t count)
+{
+    for (size_t w = 0; w < COUNT_OF(WATCHED); w++) {
+        enum measure_id id = WATCHED[w].measure;
+        struct precedent precedents[BASELINE_RUNS_MAX];
+        size_t measured = 0;
+        for (size_t i = 0; i < count; i++)
+            if (!isnan(baseline[i]->totals.of[id]))
+                precedents[measured++] = (struct precedent){
+                    baseline[i], allowance(run, baseline[i]) * baseline[i]->totals.of[id]};
+        if (measured == 0)
+            continue;
+        array_sort(precedents, measured, sizeof *precedents, by_expected);
+        if (!beyond_margin(id, precedents[3 * (measured - 1) / 4].expected, run->totals.of[id]))
+            continue;
+        const struct run_summary *usual = precedents[(measured - 1) / 2].run;
+        return (struct regression){usual, id,
+                                   stage_responsible(run, usual, WATCHED[w].stage_figure)};
+    }
+    return (struct regression){0};
+}

@@ -1,0 +1,35 @@
+/* The little that a list of runs needs of each. */
+#ifndef EDENSCOPE_COMPARE_RUN_SUMMARY_H
+#define EDENSCOPE_COMPARE_RUN_SUMMARY_H
+
+#include "collector/compare/measure.h"
+#include "collector/model/model.h"
+
+struct stage_summary {
+    uint64_t key; /* the same for this stage in another run of the same code */
+    const char *name;
+    uint32_t id;
+    double gc_ms; /* caused, or suffered where that is not measured */
+    double allocated_bytes, spill_bytes, task_ms;
+};
+
+struct run_summary {
+    const char *id, *attempt, *name, *label;
+    const char *verdict; /* the first finding's kind, `healthy`, or `unknown` */
+    const char *title;   /* the report's verdict, as a sentence */
+    double start_unix_ms;
+    bool complete, running, ran_out_of_memory;
+    double gc_core_hours;
+    double input_records;
+    struct reading totals;
+    struct stage_summary *stages; /* the heaviest */
+    size_t stage_count;
+};
+
+/* All that it points to lives in `arena`. */
+struct run_summary run_summary_of(const struct model *model, struct arena *arena);
+
+/* Whether a finding of this kind says that memory ran out. */
+bool kind_is_out_of_memory(const char *kind);
+
+#endif

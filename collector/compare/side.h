@@ -1,0 +1,70 @@
+/* One side of a comparison: the runs of one job under one configuration. Runs are read one at a
+ * time, newest first, and only the newest stays in memory. Names and ids are those of the newest
+ * run that has the thing. */
+#ifndef EDENSCOPE_COMPARE_SIDE_H
+#define EDENSCOPE_COMPARE_SIDE_H
+
+#include "collector/compare/difference.h"
+#include "collector/compare/idle_option.h"
+#include "collector/compare/pairing.h"
+#include "collector/compare/site_sum.h"
+
+struct side_run {
+    const char *id, *attempt, *name, *label;
+    double start_unix_ms;
+    bool complete;          /* and no longer running */
+    bool ran_out_of_memory; /* so it may have stopped early */
+    const char *differs_in; /* a key in which its configuration is not the newest run's; or NULL */
+};
+
+/* A stage, or a group of stages that repeat. */
+struct side_stage {
+    const char *name;
+    uint32_t *ids;
+    size_t id_count;
+    double partitions;
+    const char *storage_level;
+    struct series input_records;
+    struct readings readings;
+};
+
+struct side_finding {
+    const char *kind, *cause;
+    size_t stage; /* an index in the side's stages, or NO_PARTNER */
+    size_t run_count;
+};
+
+struct side {
+    struct model *model; /* of the newest run */
+    struct side_run *runs;
+    size_t run_count;
+    struct settings configuration;
+    struct idle_option *idle_options;
+    size_t idle_option_count;
+
+    struct series input_records;
+    struct readings totals;
+    struct side_stage *stages;
+    struct stage_traits *traits; /* of each stage */
+    size_t stage_count;
+    struct site_sums sites;
+    struct side_finding *findings;
+    size_t finding_count;
+    struct arena arena;
+};
+
+/* Reads the applications at `path` that `wanted` names, or all when it is NULL. Fails if there is
+ * none, or if they are different jobs; the message then points to `option`. Release with
+ * side_free(). */
+struct side *side_open(const char *path, const char *wanted, const char *option,
+                       struct price price);
+
+void side_free(struct side *side);
+
+/* Whether any run is incomplete or ran out of memory. */
+bool side_is_partial(const struct side *side);
+
+/* Whether most runs did. */
+bool side_ran_out_of_memory(const struct side *side);
+
+#endif

@@ -1,0 +1,232 @@
+#include "collector/compare/stage_group.h"
+
+#include "collector/compare/hash.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double MS_PER_HOUR = 3600e3;
+static const double GIB = 1024.0 * 1024 * 1024;
+
+/* Stages that nothing but their plan identifies are repeats only if they read about as much. */
+static const double REPEAT_RECORDS_FACTOR = 1.5;
+
+struct member {
+    const struct stage *stage;
+    struct stage_traits traits;
+    uint64_t job; /* or SQL query, which AQE runs as several jobs */
+    uint64_t key; /* equal among repeats */
+};
+
+static int by_stage(const struct stage *a, const struct stage *b)
+{
+    return a->id != b->id ? ORDER(a->id, b->id) : ORDER(a->attempt, b->attempt);
+}
+
+static int by_job_and_shape(const void *left, const void *right)
+{
+    const struct member *a = left;
+    const struct member *b = right;
+    if (a->job != b->job)
+        return ORDER(a->job, b->job);
+    if (a->traits.fingerprint.shape != b->traits.fingerprint.shape)
+        return ORDER(a->traits.fingerprint.shape, b->traits.fingerprint.shape);
+    return by_stage(a->stage, b->stage);
+}
+
+static int by_key_and_records(const void *left, const void *right)
+{
+    const struct member *a = left;
+    const struct member *b = right;
+    if (a->key != b->key)
+        return ORDER(a->key, b->key);
+    return ORDER(a->traits.records_read, b->traits.records_read);
+}
+
+static int by_stage_pointer(const void *left, const void *right)
+{
+    return by_stage(*(const struct stage *const *)left, *(const struct stage *const *)right);
+}
+
+static int by_first_stage(const void *left, const void *right)
+{
+    return by_stage(((const struct stage_group *)left)->stages[0],
+                    ((const struct stage_group *)right)->stages[0]);
+}
+
+static double or_zero(double figure)
+{
+    return isnan(figure) ? 0 : figure;
+}
+
+static double records_read(const struct figures *figures)
+{
+    return or_zero(SPARK_METRIC(*figures, INPUT_RECORDS)) +
+           or_zero(SPARK_METRIC(*figures, SHUFFLE_READ_RECORDS));
+}
+
+static uint64_t job_of(const struct stage *stage)
+{
+    const double ids[] = {stage->sql_execution_id, stage->job_id, stage->id};
+    size_t kind = 0;
+    while (isnan(ids[kind]))
+        kind++;
+    return hash_bytes(hash_number(HASH_START, kind), &ids[kind], sizeof *ids);
+}
+
+static bool is_anonymous(const struct member *member)
+{
+    const struct stage *stage = member->stage;
+    return !member->traits.fingerprint.has_user_code && !stage->streaming && !stage->call_site &&
+           !stage->description;
+}
+
+/* The user's closures identify a stage wherever it runs. Any other stage is the same as one in
+ * another job only if it has the same place there, and with no label, the jobs are alike too. */
+static uint64_t key_of(const struct member *member)
+{
+    uint64_t key = member->traits.fingerprint.place;
+    if (!member->traits.fingerprint.has_user_code)
+        key = hash_number(key, member->traits.ordinal);
+    return is_anonymous(member) ? hash_number(key, member->traits.context) : key;
+}
+
+/* `members` are the stages of one job, by shape and id. */
+static void place_in_job(struct member *members, size_t count)
+{
+    uint64_t context = HASH_START;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t shape = members[i].traits.fingerprint.shape;
+        if (i == 0 || shape != members[i - 1].traits.fingerprint.shape) {
+            context = hash_number(context, shape);
+            continue;
+        }
+        bool retry = members[i].stage->id == members[i - 1].stage->id;
+        members[i].traits.ordinal = members[i - 1].traits.ordinal + !retry;
+    }
+    for (size_t i = 0; i < count; i++) {
+        members[i].traits.context = context;
+        members[i].key = key_of(&members[i]);
+    }
+}
+
+/* Every attempt takes the traits of the one that read most, since a retry redoes only a part. */
+static struct member *members_of(const struct model *model)
+{
+    struct member *members = memory_new(model->stage_count, sizeof *members);
+    for (size_t first = 0, end = 0; first < model->stage_count; first = end) {
+        const struct stage *fullest = model->stages[first];
+        for (; end < model->stage_count && model->stages[end]->id == fullest->id; end++)
+            if (records_read(&model->stages[end]->figures) > records_read(&fullest->figures))
+                fullest = model->stages[end];
+        struct stage_traits traits = {fingerprint_of(fullest),
+                                      .records_read = records_read(&fullest->figures)};
+        for (size_t i = first; i < end; i++)
+            members[i] = (struct member){model->stages[i], traits, .job = job_of(fullest)};
+    }
+    ARRAY_SORT(members, model->stage_count, by_job_and_shape);
+    for (size_t first = 0, end = 0; first < model->stage_count; first = end) {
+        while (end < model->stage_count && members[end].job == members[first].job)
+            end++;
+        place_in_job(members + first, end - first);
+    }
+    return members;
+}
+
+static bool repeats(const struct member *previous, const struct member *member)
+{
+    return member->key == previous->key &&
+           (!is_anonymous(member) ||
+            member->traits.records_read <= REPEAT_RECORDS_FACTOR * previous->traits.records_read);
+}
+
+static void add_slot_hours(struct figures *figures, const struct stage *stage, double task_cpus)
+{
+    for (size_t i = 0; i < stage->task_count; i++) {
+        const struct executor *executor = stage->tasks[i]->executor;
+        double core_hours = task_cpus * stage->tasks[i]->duration_ms / MS_PER_HOUR;
+        figure_add(&figures->core_hours, core_hours);
+        figure_add(&figures->memory_gb_hours,
+                   core_hours * figure_ratio(executor->memory_bytes / GIB, executor->cores));
+    }
+}
+
+static void finish_group(struct stage_group *group, double task_cpus)
+{
+    struct figures *figures = &group->figures;
+    ARRAY_SORT(group->stages, group->stage_count, by_stage_pointer);
+    if (group->stage_count == 1)
+        *figures = group->stages[0]->figures;
+    else
+        stages_figures(group->stages, group->stage_count, figures);
+    figures->core_hours = figures->memory_gb_hours = NAN;
+    for (size_t i = 0; i < group->stage_count; i++)
+        add_slot_hours(figures, group->stages[i], task_cpus);
+    group->traits.records_read = records_read(figures);
+    group->traits.records_written = or_zero(SPARK_METRIC(*figures, SHUFFLE_WRITE_RECORDS)) +
+                                    or_zero(SPARK_METRIC(*figures, OUTPUT_RECORDS));
+    group->traits.allocated_bytes = figures->allocated_bytes;
+}
+
+/* Spark counts what a task reads from the cache as input. Of the stages that hold a persisted RDD,
+ * the first computes it, and the others read the cache. */
+static double input_records_of(const struct model *model)
+{
+    double records = 0;
+    bool cached = false;
+    for (size_t i = 0; i < model->stage_count; i++) {
+        const struct stage *stage = model->stages[i];
+        bool persists = stage_storage_level(stage);
+        for (size_t k = 0; k < stage->task_count && !(persists && cached); k++)
+            if (stage->tasks[k]->status == EDS__TASK_STATUS__TASK_SUCCEEDED)
+                records += or_zero(SPARK_METRIC(*stage->tasks[k], INPUT_RECORDS));
+        cached |= persists;
+    }
+    return records > 0 ? records : NAN;
+}
+
+struct stage_groups stage_groups_of(const struct model *model)
+{
+    struct stage_groups groups = {.input_records = input_records_of(model), .dominant_ms = NAN};
+    struct member *members = members_of(model);
+    ARRAY_SORT(members, model->stage_count, by_key_and_records);
+    for (size_t i = 0; i < model->stage_count; i++) {
+        if (i == 0 || !repeats(&members[i - 1], &members[i]))
+            ARRAY_ADD(groups.items, groups.count)->traits = members[i].traits;
+        struct stage_group *group = &groups.items[groups.count - 1];
+        *ARRAY_ADD(group->stages, group->stage_count) = members[i].stage;
+    }
+    free(members);
+
+    double task_cpus = settings_number(&model->settings, "spark.task.cpus");
+    for (size_t i = 0; i < groups.count; i++)
+        finish_group(&groups.items[i], task_cpus > 0 ? task_cpus : 1);
+    ARRAY_SORT(groups.items, groups.count, by_first_stage);
+    for (size_t i = 0; i < groups.count; i++)
+        groups.dominant_ms = fmax(groups.dominant_ms, groups.items[i].figures.duration_ms);
+    return groups;
+}
+
+void stage_groups_destroy(struct stage_groups *groups)
+{
+    for (size_t i = 0; i < groups->count; i++)
+        free(groups->items[i].stages);
+    free(groups->items);
+}
+
+size_t stage_groups_find(const struct stage_groups *groups, const struct stage *stage)
+{
+    for (size_t i = 0; i < groups->count; i++)
+        for (size_t k = 0; k < groups->items[i].stage_count; k++)
+            if (groups->items[i].stages[k] == stage)
+                return i;
+    return NO_PARTNER;
+}
+
+const char *stage_storage_level(const struct stage *stage)
+{
+    for (size_t i = 0; i < stage->rdd_count; i++)
+        if (stage->rdds[i].storage_level)
+            return stage->rdds[i].storage_level;
+    return NULL;
+}

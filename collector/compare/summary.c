@@ -1,0 +1,277 @@
+#include "collector/compare/summary.h"
+
+#include "collector/output/quantity.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What a change is judged by. The first rank in which something is called gives the answer: time
+ * comes before GC, and GC before what only leads to it. Within a rank, earlier is told first. */
+static const struct {
+    int rank;
+    enum measure_id measure;
+} CRITERIA[] = {
+    {1, MEASURE_FAILED_TASKS},      {1, MEASURE_TASK_MS},         {1, MEASURE_DURATION_MS},
+    {1, MEASURE_DOMINANT_STAGE_MS}, {2, MEASURE_GC_RATIO},        {2, MEASURE_PAUSE_MS},
+    {2, MEASURE_STALL_MS},          {2, MEASURE_FULL_GCS},        {2, MEASURE_LONGEST_PAUSE_MS},
+    {3, MEASURE_SPILL_BYTES},       {3, MEASURE_ALLOCATED_BYTES}, {3, MEASURE_CORE_HOURS},
+    {3, MEASURE_MEMORY_GB_HOURS},   {3, MEASURE_PROMOTED_BYTES},
+};
+
+enum { TIME_RANK = 1, LAST_RANK = 3, ENOUGH_RUNS = 5 };
+
+/* A stage decides only if it allocates this share of the run's bytes. */
+static const double LEAST_STAGE_SHARE = 0.05;
+
+struct writer {
+    struct comparison *comparison;
+    struct arena *arena;
+    struct differences judged; /* the totals, or per record where the input differs */
+};
+
+static const char *const CONCLUSIONS[] = {
+    [OUTCOME_UNCLEAR] = "it is unclear whether that helped",
+    [OUTCOME_SAME] = "it made no difference",
+    [OUTCOME_BETTER] = "it helped",
+    [OUTCOME_WORSE] = "it made things worse",
+};
+
+static const char *const CONCLUSIONS_WITHOUT_CHANGE[] = {
+    [OUTCOME_UNCLEAR] = "and the runs do not clearly differ",
+    [OUTCOME_SAME] = "and the runs are the same",
+    [OUTCOME_BETTER] = "but the job got better",
+    [OUTCOME_WORSE] = "but the job got worse",
+};
+
+static enum outcome opposite(enum outcome outcome)
+{
+    return outcome == OUTCOME_BETTER ? OUTCOME_WORSE : OUTCOME_BETTER;
+}
+
+static const char *describe_lever(const struct change *change, struct arena *arena)
+{
+    if (strcmp(change->key, "code") == 0 && !(change->before && change->after))
+        return arena_printf(arena, "The code %s %s", change->after ? "gained" : "lost",
+                            change->after ? change->after : change->before);
+    bool is_setting = strpbrk(change->key, ".:");
+    return arena_printf(arena, "%s%s changed from %s to %s", is_setting ? "" : "The ", change->key,
+                        change->before ? change->before : "unset",
+                        change->after ? change->after : "unset");
+}
+
+/* NULL if nothing changed. */
+static const char *describe_changes(const struct comparison *comparison, struct arena *arena)
+{
+    if (comparison->lever_count == 1)
+        return describe_lever(comparison->changes, arena);
+    if (comparison->lever_count == 2)
+        return arena_printf(arena, "Both %s and %s changed", comparison->changes[0].key,
+                            comparison->changes[1].key);
+    if (comparison->lever_count > 2)
+        return arena_printf(arena, "%zu levers changed at once", comparison->lever_count);
+    if (comparison->input_differs)
+        return arena_printf(arena, "The input went from %s to %s records",
+                            quantity_count(comparison->before->input_records.mean).text,
+                            quantity_count(comparison->after->input_records.mean).text);
+    return NULL;
+}
+
+static const char *describe_difference(const struct difference *difference, enum measure_id id,
+                                       struct arena *arena)
+{
+    const struct measure *measure = &MEASURES[id];
+    const char *verb = difference->after > difference->before ? "rose" : "fell";
+    return arena_printf(arena, "%s %s from %s to %s", measure->title,
+                        outcome_is_called(difference->outcome) ? verb : "went",
+                        quantity_of(measure->unit, difference->before).text,
+                        quantity_of(measure->unit, difference->after).text);
+}
+
+static const char *describe(const struct writer *writer, enum measure_id id)
+{
+    const struct difference *difference = &writer->judged.of[id];
+    if (!writer->comparison->input_differs || !measure_has(id, MEASURE_ADDS_UP) ||
+        !isfinite(difference->change))
+        return describe_difference(&writer->comparison->totals.of[id], id, writer->arena);
+    return arena_printf(writer->arena, "%s per record %s by %s", MEASURES[id].title,
+                        difference->change > 0 ? "rose" : "fell",
+                        quantity_share(fabs(difference->change)).text);
+}
+
+/* MEASURE_COUNT if none of that rank has the outcome. */
+static enum measure_id first_in_rank(const struct writer *writer, int rank, enum outcome outcome)
+{
+    for (size_t i = 0; i < COUNT_OF(CRITERIA); i++)
+        if (CRITERIA[i].rank == rank && writer->judged.of[CRITERIA[i].measure].outcome == outcome)
+            return CRITERIA[i].measure;
+    return MEASURE_COUNT;
+}
+
+/* The first measure with the outcome from each of up to `most` ranks, or NULL. */
+static const char *describe_all(const struct writer *writer, enum outcome outcome, int most)
+{
+    const char *text = NULL;
+    for (int rank = TIME_RANK; rank <= LAST_RANK && most > 0; rank++) {
+        enum measure_id id = first_in_rank(writer, rank, outcome);
+        if (id == MEASURE_COUNT)
+            continue;
+        const char *part = describe(writer, id);
+        text = text ? arena_printf(writer->arena, "%s and %s", text, part) : part;
+        most--;
+    }
+    return text;
+}
+
+/* A plain JVM has no tasks. */
+static enum measure_id time_measure(const struct writer *writer)
+{
+    return isnan(writer->judged.of[MEASURE_TASK_MS].change) ? MEASURE_DURATION_MS : MEASURE_TASK_MS;
+}
+
+/* Whether time went the other way by half its margin: too little to call, too much to ignore. */
+static bool time_disagrees(const struct writer *writer, enum outcome outcome)
+{
+    enum measure_id id = time_measure(writer);
+    double growth = 1 + writer->judged.of[id].change;
+    return (outcome == OUTCOME_BETTER ? growth : 1 / growth) > 1 + MEASURES[id].margin / 2;
+}
+
+/* Returns the evidence, or NULL if no total is called. */
+static const char *judge_totals(const struct writer *writer, enum outcome *outcome)
+{
+    for (int rank = TIME_RANK; rank <= LAST_RANK; rank++) {
+        bool better = first_in_rank(writer, rank, OUTCOME_BETTER) != MEASURE_COUNT;
+        bool worse = first_in_rank(writer, rank, OUTCOME_WORSE) != MEASURE_COUNT;
+        if (!better && !worse)
+            continue;
+        enum outcome leading = better ? OUTCOME_BETTER : OUTCOME_WORSE;
+        bool doubted = rank != TIME_RANK && time_disagrees(writer, leading);
+        *outcome = (better && worse) || doubted ? OUTCOME_UNCLEAR : leading;
+        const char *text = describe_all(writer, leading, 2);
+        const char *against = describe_all(writer, opposite(leading), 1);
+        if (against)
+            text = arena_printf(writer->arena, "%s, but %s", text, against);
+        if (rank == TIME_RANK || writer->comparison->input_differs)
+            return text;
+        enum measure_id time = time_measure(writer);
+        return arena_printf(writer->arena, "%s (%s, which %s)", text, describe(writer, time),
+                            writer->judged.of[time].outcome == OUTCOME_SAME ? "is no real change"
+                                                                            : "may be noise");
+    }
+    return NULL;
+}
+
+/* One stage's allocation can move clearly and still vanish in the total. */
+static const char *judge_stages(const struct writer *writer, enum outcome *outcome)
+{
+    const struct comparison *comparison = writer->comparison;
+    const struct difference *total = &comparison->totals.of[MEASURE_ALLOCATED_BYTES];
+    const struct stage_pair *chosen = NULL;
+    double largest = 0;
+    for (size_t i = 0; i < comparison->stage_count && !comparison->input_differs; i++) {
+        const struct difference *bytes =
+            &comparison->stages[i].differences.of[MEASURE_ALLOCATED_BYTES];
+        double moved = fabs(bytes->after - bytes->before);
+        bool with_total = (bytes->after - bytes->before) * (total->after - total->before) > 0;
+        if (outcome_is_called(bytes->outcome) && with_total && moved > largest &&
+            fmax(bytes->before, bytes->after) >= LEAST_STAGE_SHARE * total->before) {
+            chosen = &comparison->stages[i];
+            largest = moved;
+        }
+    }
+    if (!chosen)
+        return NULL;
+    const struct difference *bytes = &chosen->differences.of[MEASURE_ALLOCATED_BYTES];
+    *outcome = bytes->outcome;
+    return arena_printf(writer->arena, "in stage %u (%s), %s", chosen->after->ids[0],
+                        chosen->after->name,
+                        describe_difference(bytes, MEASURE_ALLOCATED_BYTES, writer->arena));
+}
+
+static const char *judge_nothing_called(const struct writer *writer, enum outcome *outcome)
+{
+    const struct difference *judged = writer->judged.of;
+    enum measure_id time = time_measure(writer);
+    bool same = judged[time].outcome == OUTCOME_SAME &&
+                judged[MEASURE_ALLOCATED_BYTES].outcome == OUTCOME_SAME;
+    *outcome = same ? OUTCOME_SAME : OUTCOME_UNCLEAR;
+    const char *doubt = same ? "" : ", which may be noise";
+    if (side_is_partial(writer->comparison->before) || side_is_partial(writer->comparison->after))
+        doubt = ", but a run is not whole";
+    else if (writer->comparison->input_differs)
+        doubt = ", which the input's size or noise may explain";
+    return arena_printf(writer->arena, "%s and %s%s", describe(writer, time),
+                        describe(writer, MEASURE_PAUSE_MS), doubt);
+}
+
+static const char *judge(const struct writer *writer, enum outcome *outcome)
+{
+    bool died_before = side_ran_out_of_memory(writer->comparison->before);
+    bool died_after = side_ran_out_of_memory(writer->comparison->after);
+    if (died_after) {
+        *outcome = died_before ? OUTCOME_UNCLEAR : OUTCOME_WORSE;
+        return died_before ? "the job still runs out of memory" : "the job now runs out of memory";
+    }
+    if (died_before && !side_is_partial(writer->comparison->after)) {
+        *outcome = OUTCOME_BETTER;
+        return "the job no longer runs out of memory";
+    }
+    const char *evidence = judge_totals(writer, outcome);
+    if (!evidence)
+        evidence = judge_stages(writer, outcome);
+    return evidence ? evidence : judge_nothing_called(writer, outcome);
+}
+
+/* Start-up costs make a larger input look better per record, and a smaller one worse. So a sum
+ * counts only if its total went the same way. */
+static void judge_by_record(struct writer *writer)
+{
+    for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
+        if (!measure_has(id, MEASURE_ADDS_UP))
+            continue;
+        struct difference *judged = &writer->judged.of[id];
+        double total_change = judged->change;
+        *judged = writer->comparison->per_record.of[id];
+        if (outcome_is_called(judged->outcome) && !(judged->change * total_change > 0))
+            judged->outcome = OUTCOME_UNCLEAR;
+    }
+}
+
+static const char *advise(const struct writer *writer)
+{
+    const struct comparison *comparison = writer->comparison;
+    if (outcome_is_called(comparison->outcome) &&
+        writer->judged.of[time_measure(writer)].outcome != OUTCOME_UNCLEAR &&
+        writer->judged.of[MEASURE_PAUSE_MS].outcome != OUTCOME_UNCLEAR)
+        return NULL;
+    if (comparison->outcome == OUTCOME_SAME)
+        return NULL;
+    if (side_is_partial(comparison->before) || side_is_partial(comparison->after))
+        return "To settle what is unclear, compare runs that were recorded to their end.";
+    if (comparison->input_differs)
+        return "To settle what is unclear, run both sides on the same input.";
+    if (comparison->before->run_count >= ENOUGH_RUNS && comparison->after->run_count >= ENOUGH_RUNS)
+        return "What is unclear is within the spread of these runs. To settle it, use a quieter "
+               "cluster, a larger input or more runs.";
+    return arena_printf(writer->arena,
+                        "To settle what is unclear, run each side %d times, taking turns, with "
+                        "`edenscope run -o DIR` and one DIR for each side. Then compare the two.",
+                        ENOUGH_RUNS);
+}
+
+void summary_write(struct comparison *comparison)
+{
+    struct writer writer = {comparison, &comparison->arena, comparison->totals};
+    if (comparison->input_differs)
+        judge_by_record(&writer);
+    const char *evidence = judge(&writer, &comparison->outcome);
+    const char *changes = describe_changes(comparison, writer.arena);
+    if (changes)
+        comparison->summary = arena_printf(writer.arena, "%s, and %s: %s.", changes,
+                                           CONCLUSIONS[comparison->outcome], evidence);
+    else
+        comparison->summary =
+            arena_printf(writer.arena, "No setting or step changed, %s: %s.",
+                         CONCLUSIONS_WITHOUT_CHANGE[comparison->outcome], evidence);
+    comparison->advice = advise(&writer);
+}

@@ -1,0 +1,123 @@
+#include "collector/compare/warnings.h"
+
+#include "collector/output/quantity.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+__attribute__((format(printf, 2, 3))) static void warn(struct comparison *comparison,
+                                                       const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(&comparison->arena, format, arguments);
+    va_end(arguments);
+    *ARRAY_ADD(comparison->warnings, comparison->warning_count) = text;
+}
+
+static void warn_of_levers(struct comparison *comparison)
+{
+    if (comparison->lever_count < 2)
+        return;
+    const char *keys = comparison->changes[0].key;
+    for (size_t i = 1; i < comparison->lever_count; i++)
+        keys = arena_printf(&comparison->arena, "%s, %s", keys, comparison->changes[i].key);
+    warn(comparison,
+         "Several levers changed at once (%s), so the result cannot be put down to one of them. "
+         "Change one at a time.",
+         keys);
+}
+
+static void warn_of_runs(struct comparison *comparison, const struct side *side, const char *when)
+{
+    const struct side_run *unlike = NULL;
+    const struct side_run *incomplete = NULL;
+    const struct side_run *out_of_memory = NULL;
+    for (size_t i = side->run_count; i-- > 0;) {
+        unlike = side->runs[i].differs_in ? &side->runs[i] : unlike;
+        incomplete = side->runs[i].complete ? incomplete : &side->runs[i];
+        out_of_memory = side->runs[i].ran_out_of_memory ? &side->runs[i] : out_of_memory;
+    }
+    if (unlike)
+        warn(comparison,
+             "The runs %s are not true repeats: %s differs from %s in %s. Choose among them with "
+             "--%s.",
+             when, unlike->id, side->runs[0].id, unlike->differs_in, when);
+    if (out_of_memory)
+        warn(comparison,
+             "The run %s, %s, ran out of memory and may have stopped early, so lower figures "
+             "there do not count.",
+             when, out_of_memory->id);
+    else if (incomplete)
+        warn(comparison,
+             "The recording %s, %s, is incomplete, so lower figures there do not count. "
+             "`edenscope report` says what is missing.",
+             when, incomplete->id);
+    if (side->input_records.most > 1.1 * side->input_records.least)
+        warn(comparison, "The runs %s read inputs of different sizes, from %s to %s records.", when,
+             quantity_count(side->input_records.least).text,
+             quantity_count(side->input_records.most).text);
+}
+
+static void warn_of_side(struct comparison *comparison, const struct side *side, const char *when)
+{
+    warn_of_runs(comparison, side, when);
+    for (size_t i = 0; i < side->idle_option_count; i++) {
+        const struct idle_option *idle = &side->idle_options[i];
+        warn(comparison, "%s was asked for %s, in %s, but is not in force: %s.", idle->option, when,
+             idle->key, idle->reason);
+    }
+    if (side->model->no_sampling_reason)
+        warn(comparison, "Sites are not compared, since none were recorded %s: %s.", when,
+             side->model->no_sampling_reason);
+}
+
+static bool share_a_run(const struct side *before, const struct side *after)
+{
+    for (size_t i = 0; i < before->run_count; i++)
+        for (size_t k = 0; k < after->run_count; k++)
+            if (before->runs[i].start_unix_ms == after->runs[k].start_unix_ms &&
+                strcmp(before->runs[i].id, after->runs[k].id) == 0)
+                return true;
+    return false;
+}
+
+static bool share_a_stage(const struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->stage_count; i++)
+        if (comparison->stages[i].before && comparison->stages[i].after)
+            return true;
+    return comparison->stage_count == 0;
+}
+
+static bool is_concurrent(const struct model *model)
+{
+    for (size_t i = 0; i < model->executor_count; i++)
+        if (model->executors[i].counted && collector_is_concurrent(model->executors[i].collector))
+            return true;
+    return false;
+}
+
+void warnings_find(struct comparison *comparison)
+{
+    const struct side *before = comparison->before;
+    const struct side *after = comparison->after;
+    if (share_a_run(before, after))
+        warn(comparison, "The same run is on both sides.");
+    if (!share_a_stage(comparison))
+        warn(comparison, "The two sides have no stage in common. They may be different jobs.");
+    warn_of_levers(comparison);
+    if (comparison->input_differs)
+        warn(comparison,
+             "The input size differs: %s records before, %s after. Figures are also compared per "
+             "record, where start-up costs favour the larger input.",
+             quantity_count(before->input_records.mean).text,
+             quantity_count(after->input_records.mean).text);
+    warn_of_side(comparison, before, "before");
+    warn_of_side(comparison, after, "after");
+    if (is_concurrent(before->model) != is_concurrent(after->model))
+        warn(comparison,
+             "The collector %s works beside the tasks, so its pauses understate its cost. Judge "
+             "by task time and allocation stalls.",
+             is_concurrent(after->model) ? "after" : "before");
+}

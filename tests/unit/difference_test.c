@@ -1,0 +1,107 @@
+#include "collector/compare/difference.h"
+
+#include "tests/unit/suite.h"
+
+#include <math.h>
+
+#define GIB (1024.0 * 1024 * 1024)
+#define RUNS(...) ((const double[]){__VA_ARGS__, -1})
+
+static const struct footing WHOLE = {1, false};
+static const struct footing PARTIAL = {1, true};
+
+struct trial {
+    struct readings before, after;
+};
+
+static void set(struct trial *trial, enum measure_id id, const double *before, const double *after)
+{
+    for (; *before != -1; before++)
+        series_add(&trial->before.of[id], *before);
+    for (; *after != -1; after++)
+        series_add(&trial->after.of[id], *after);
+}
+
+static struct difference judged(const struct trial *trial, enum measure_id id,
+                                struct footing before, struct footing after)
+{
+    struct differences differences;
+    differences_judge(&differences, &trial->before, before, &trial->after, after);
+    return differences.of[id];
+}
+
+static enum outcome outcome(enum measure_id id, const double *before, const double *after)
+{
+    struct trial trial = {0};
+    set(&trial, id, before, after);
+    return judged(&trial, id, WHOLE, WHOLE).outcome;
+}
+
+static void single_runs_are_called_only_beyond_the_margin(void)
+{
+    CU_ASSERT(outcome(MEASURE_TASK_MS, RUNS(60e3), RUNS(69e3)) == OUTCOME_UNCLEAR);
+    CU_ASSERT(outcome(MEASURE_TASK_MS, RUNS(60e3), RUNS(60.1e3)) == OUTCOME_UNCLEAR);
+    CU_ASSERT(outcome(MEASURE_TASK_MS, RUNS(60e3), RUNS(130e3)) == OUTCOME_WORSE);
+    CU_ASSERT(outcome(MEASURE_TASK_MS, RUNS(130e3), RUNS(60e3)) == OUTCOME_BETTER);
+}
+
+static void allocation_is_steady_enough_for_one_run(void)
+{
+    CU_ASSERT(outcome(MEASURE_ALLOCATED_BYTES, RUNS(10 * GIB), RUNS(11 * GIB)) == OUTCOME_WORSE);
+    CU_ASSERT(outcome(MEASURE_ALLOCATED_BYTES, RUNS(10 * GIB), RUNS(10.1 * GIB)) == OUTCOME_SAME);
+}
+
+static void tiny_amounts_are_never_called(void)
+{
+    CU_ASSERT(outcome(MEASURE_PAUSE_MS, RUNS(5), RUNS(60)) == OUTCOME_UNCLEAR);
+    CU_ASSERT(outcome(MEASURE_FULL_GCS, RUNS(0, 0, 0), RUNS(1, 1, 1)) == OUTCOME_UNCLEAR);
+    CU_ASSERT(outcome(MEASURE_FULL_GCS, RUNS(0), RUNS(0)) == OUTCOME_SAME);
+    CU_ASSERT(outcome(MEASURE_FULL_GCS, RUNS(0), RUNS(9)) == OUTCOME_WORSE);
+}
+
+static void repeats_settle_a_small_change(void)
+{
+    const double *before = RUNS(60e3, 61e3, 59e3, 62e3, 58e3);
+    CU_ASSERT(outcome(MEASURE_TASK_MS, before, RUNS(52e3, 51e3, 53e3, 50e3)) == OUTCOME_BETTER);
+    CU_ASSERT(outcome(MEASURE_TASK_MS, before, RUNS(61e3, 59e3, 60e3, 62e3)) == OUTCOME_SAME);
+    CU_ASSERT(outcome(MEASURE_TASK_MS, before, RUNS(40e3, 70e3, 45e3)) == OUTCOME_UNCLEAR);
+}
+
+static void a_second_run_does_not_hide_a_plain_result(void)
+{
+    CU_ASSERT(outcome(MEASURE_PAUSE_MS, RUNS(9000, 14000), RUNS(400)) == OUTCOME_BETTER);
+}
+
+static void what_was_not_measured_has_no_change(void)
+{
+    struct trial trial = {0};
+    set(&trial, MEASURE_SURVIVAL, RUNS(0.5), RUNS(NAN));
+    struct difference survival = judged(&trial, MEASURE_SURVIVAL, WHOLE, WHOLE);
+    CU_ASSERT(isnan(survival.after) && isnan(survival.change));
+    CU_ASSERT(survival.outcome == OUTCOME_UNCLEAR);
+}
+
+static void a_ratio_needs_its_numerator(void)
+{
+    struct trial faster = {0};
+    set(&faster, MEASURE_ALLOC_BYTES_PER_S, RUNS(GIB), RUNS(3 * GIB));
+    struct trial heavier = faster;
+    set(&faster, MEASURE_ALLOCATED_BYTES, RUNS(30 * GIB), RUNS(30 * GIB));
+    set(&heavier, MEASURE_ALLOCATED_BYTES, RUNS(30 * GIB), RUNS(90 * GIB));
+    CU_ASSERT(judged(&faster, MEASURE_ALLOC_BYTES_PER_S, WHOLE, WHOLE).outcome == OUTCOME_UNCLEAR);
+    CU_ASSERT(judged(&heavier, MEASURE_ALLOC_BYTES_PER_S, WHOLE, WHOLE).outcome == OUTCOME_WORSE);
+}
+
+static void a_run_cut_short_cannot_win(void)
+{
+    struct trial trial = {0};
+    set(&trial, MEASURE_PAUSE_MS, RUNS(9000), RUNS(400));
+    CU_ASSERT(judged(&trial, MEASURE_PAUSE_MS, WHOLE, PARTIAL).outcome == OUTCOME_UNCLEAR);
+    CU_ASSERT(judged(&trial, MEASURE_PAUSE_MS, PARTIAL, WHOLE).outcome == OUTCOME_BETTER);
+}
+
+SUITE(TEST(single_runs_are_called_only_beyond_the_margin),
+      TEST(allocation_is_steady_enough_for_one_run), TEST(tiny_amounts_are_never_called),
+      TEST(repeats_settle_a_small_change), TEST(a_second_run_does_not_hide_a_plain_result),
+      TEST(what_was_not_measured_has_no_change), TEST(a_ratio_needs_its_numerator),
+      TEST(a_run_cut_short_cannot_win));
