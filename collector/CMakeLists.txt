@@ -15,6 +15,8 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/page/assets/main.js)
   include(page/assets.cmake)
   target_sources(collector PRIVATE ${page_assets_source})
 endif()
+include(export/pprof.cmake)
+target_sources(collector PRIVATE ${pprof_sources})
 
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cli cli/*_command.c)
 list(TRANSFORM commands REPLACE "(.*)\\.c" "COMMAND(\\1)")

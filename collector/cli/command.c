@@ -78,7 +78,7 @@ static const char *output_path(const struct command *command, const struct argum
     return NULL;
 }
 
-static int run_command(const struct command *command, int argc, char **argv)
+int command_run(const struct command *command, int argc, char **argv)
 {
     struct arguments arguments;
     enum arguments_status status = arguments_parse(command, argc, argv, &arguments);
@@ -128,7 +128,7 @@ static int dispatch(const struct command *const *commands, size_t count, int arg
     if (!command)
         return EXIT_USAGE;
     if (!help)
-        return run_command(command, argc - 1, argv + 1);
+        return command_run(command, argc - 1, argv + 1);
     print_help(command);
     return EXIT_DONE;
 }
@@ -138,6 +138,16 @@ int command_main(const struct command *const *commands, size_t count, int argc, 
     int code = dispatch(commands, count, argc, argv);
     bool written = destination_flush(stdout, "standard output");
     return written || (code != EXIT_DONE && code != EXIT_TRIPPED) ? code : EXIT_FAILED;
+}
+
+bool command_read_endpoint(const struct command_option *option, const struct option_value *value,
+                           struct endpoint *endpoint)
+{
+    const char *problem =
+        value->given ? endpoint_parse(value->text, endpoint->port, endpoint) : NULL;
+    if (problem)
+        message_error("--%s takes HOST:PORT, not '%s': %s", option->name, value->text, problem);
+    return !problem;
 }
 
 size_t command_choice_by_extension(const struct command_option *option, const char *path)

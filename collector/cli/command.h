@@ -15,6 +15,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "proto/endpoint.h"
+
 enum exit_code { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_TRIPPED = 3 };
 
 enum { COMMAND_OPTIONS_MAX = 24, OPTION_REPEATS_MAX = 64 };
@@ -76,7 +78,15 @@ struct command {
 /* Runs the command that `argv[1]` names, or answers --help and --version. Returns the exit code. */
 int command_main(const struct command *const *commands, size_t count, int argc, char **argv);
 
+/* Runs one command, whose name is `argv[0]`. */
+int command_run(const struct command *command, int argc, char **argv);
+
 void command_print_options(const struct command *command);
+
+/* Reads a HOST:PORT option. `endpoint` comes with the default port, and is left as it is if the
+ * option was not given. */
+bool command_read_endpoint(const struct command_option *option, const struct option_value *value,
+                           struct endpoint *endpoint);
 
 /* For an option such as `--format` that was not given: the choice that the extension of `path`
  * names, or 0. `path` may be NULL. */

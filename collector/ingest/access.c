@@ -93,6 +93,14 @@ int access_listen(struct endpoint *endpoint, const char *token, const char *toke
     return fd;
 }
 
+bool access_read_token(const char *path, const char *variable, char token[TOKEN_MAX_BYTES])
+{
+    const char *problem = token_read(path, variable, token);
+    if (problem)
+        message_error("cannot take a token from %s: %s", path ? path : variable, problem);
+    return !problem;
+}
+
 bool access_token_matches(const char *expected, const char *offered)
 {
     char padded[2][TOKEN_MAX_BYTES] = {{0}};

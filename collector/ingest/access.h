@@ -19,6 +19,9 @@ struct addrinfo *access_resolve(const struct endpoint *endpoint);
 
 bool access_is_loopback(const struct sockaddr *address);
 
+/* token_read(), with the error message. */
+bool access_read_token(const char *path, const char *variable, char token[TOKEN_MAX_BYTES]);
+
 /* Takes the same time wherever the two differ. An empty `expected` admits anyone; `offered` may
  * be NULL. */
 bool access_token_matches(const char *expected, const char *offered);

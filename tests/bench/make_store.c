@@ -8,13 +8,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "collector/base/memory.h"
 #include "collector/base/message.h"
 #include "collector/cli/arguments.h"
 #include "proto/edenscope.pb-c.h"
 #include "proto/frame.h"
 
 #define MIB (1ULL << 20)
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 /* Sets an optional field in an initialiser. */
 #define WITH(field, value) .has_##field = true, .field = (value)
 #define MESSAGE(type) .base = PROTOBUF_C_MESSAGE_INIT(&eds__##type##__descriptor)
@@ -35,7 +35,7 @@ static const struct command_option OPTIONS[] = {
     [HEAVY_FROM] = {"heavy-from", OPTION_INTEGER, "N", "the first application with it (0)"},
 };
 static const struct command COMMAND = {
-    "make_store", "DIR", .options = OPTIONS, .option_count = COUNT(OPTIONS), 1, 1};
+    "make_store", "DIR", .options = OPTIONS, .option_count = COUNT_OF(OPTIONS), 1, 1};
 
 enum {
     CORES_MAX = 256,
@@ -134,7 +134,7 @@ static void emit_symbols(struct stream *stream)
 {
     enum { CALLS_MAX = TRUNK_FRAMES + 2 * SITES_MAX };
     static char texts[CALLS_MAX][NAME_BYTES];
-    static char *names[COUNT(FIXED_NAMES) + CALLS_MAX];
+    static char *names[COUNT_OF(FIXED_NAMES) + CALLS_MAX];
     static uint32_t frame_names[CALLS_MAX], lines[CALLS_MAX], frames[CALLS_MAX], callers[CALLS_MAX];
     size_t calls = TRUNK_FRAMES + 2 * stream->plan->sites;
     memcpy(names, FIXED_NAMES, sizeof FIXED_NAMES);
@@ -150,14 +150,14 @@ static void emit_symbols(struct stream *stream)
             snprintf(texts[i], NAME_BYTES, "com.acme.Parser%u.field%u", site % 17, site);
             callers[i] = 1;
         }
-        names[COUNT(FIXED_NAMES) + i] = texts[i];
-        frame_names[i] = COUNT(FIXED_NAMES) + i + 1;
+        names[COUNT_OF(FIXED_NAMES) + i] = texts[i];
+        frame_names[i] = COUNT_OF(FIXED_NAMES) + i + 1;
         lines[i] = 10 + i % 300;
         frames[i] = i + 1;
     }
     Eds__Symbols symbols = {MESSAGE(symbols),
                             WITH(first_name, 1),
-                            COUNT(FIXED_NAMES) + calls,
+                            COUNT_OF(FIXED_NAMES) + calls,
                             names,
                             WITH(first_frame, 1),
                             calls,

@@ -1,0 +1,98 @@
+#include "collector/launch/flag.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "collector/base/message.h"
+
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:-"
+#define PLAIN_IN_WORD PLAIN "=,%+@"
+
+const char *flag_find_agent(struct arena *arena)
+{
+    char prefix[PATH_MAX];
+    if (!realpath("/proc/self/exe", prefix)) {
+        message_error("cannot find where edenscope is installed: /proc/self/exe: %s",
+                      strerror(errno));
+        return NULL;
+    }
+    for (int level = 0; level < 2 && strchr(prefix, '/'); level++)
+        *strrchr(prefix, '/') = '\0';
+    const char *path = arena_printf(arena, "%s/lib/" AGENT_NAME, prefix);
+    if (access(path, R_OK) != 0) {
+        message_error("cannot read the agent, %s: %s; keep edenscope's bin and lib folders "
+                      "together",
+                      path, strerror(errno));
+        return NULL;
+    }
+    return flag_check_path(path) ? path : NULL;
+}
+
+bool flag_check_path(const char *path)
+{
+    /* The JVM ends the path at `=`. Spark expands the next two, and rejects the last two. */
+    static const char *const TROUBLE[] = {"=", "${", "{{", "Xmx", "-Dspark"};
+    for (size_t i = 0; i < COUNT_OF(TROUBLE); i++) {
+        if (strstr(path, TROUBLE[i])) {
+            message_error("Spark cannot load an agent from %s, which has '%s' in it; install "
+                          "edenscope somewhere else",
+                          path, TROUBLE[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *flag_add_option(struct arena *arena, const char *options, const char *name,
+                            const char *value)
+{
+    if (!value)
+        return options;
+    char *encoded = arena_new(arena, 3 * strlen(value) + 1, 1);
+    for (char *out = encoded; *value; value++) {
+        bool rejected = strncmp(value, "Xmx", 3) == 0 || strncmp(value, "Dspark", 6) == 0;
+        if (strchr(PLAIN, *value) && !rejected)
+            *out++ = *value;
+        else
+            out += snprintf(out, sizeof "%00", "%%%02X", (unsigned char)*value);
+    }
+    return arena_printf(arena, "%s%s%s=%s", options, *options ? "," : "", name, encoded);
+}
+
+const char *flag_new(struct arena *arena, const char *path, const char *options)
+{
+    return arena_printf(arena, "-agentpath:%s%s%s", path, *options ? "=" : "", options);
+}
+
+/* Spark's launcher and its executors' splitter agree on backslashes only between double quotes. */
+const char *flag_quote_for_spark(struct arena *arena, const char *flag)
+{
+    if (flag[strspn(flag, PLAIN_IN_WORD)] == '\0')
+        return flag;
+    char *escaped = arena_new(arena, 2 * strlen(flag) + 1, 1);
+    for (char *out = escaped; *flag; flag++) {
+        if (*flag == '"' || *flag == '\\')
+            *out++ = '\\';
+        *out++ = *flag;
+    }
+    return arena_printf(arena, "\"%s\"", escaped);
+}
+
+const char *flag_quote_for_shell(struct arena *arena, const char *word)
+{
+    static const char QUOTE[] = "'\\''";
+    if (word[strspn(word, PLAIN_IN_WORD)] == '\0')
+        return word;
+    char *escaped = arena_new(arena, strlen(QUOTE) * strlen(word) + 1, 1);
+    for (char *out = escaped; *word; word++) {
+        if (*word == '\'')
+            out = stpcpy(out, QUOTE);
+        else
+            *out++ = *word;
+    }
+    return arena_printf(arena, "'%s'", escaped);
+}

@@ -1,0 +1,31 @@
+/* How far a job has come, from its records as they arrive. */
+#ifndef EDENSCOPE_COLLECTOR_LAUNCH_PROGRESS_H
+#define EDENSCOPE_COLLECTOR_LAUNCH_PROGRESS_H
+
+#include <stdbool.h>
+
+#include "collector/base/memory.h"
+#include "proto/frame.h"
+
+/* Starts zeroed. Release with progress_destroy(). */
+struct progress {
+    bool counts_tasks; /* set by the caller; without it, decoding stops at the first executor */
+
+    bool saw_executor; /* or a driver that runs tasks itself */
+    bool saw_cluster;  /* a driver whose master is not local[N] */
+    uint64_t tasks_done;
+    /* Over finished and running tasks. */
+    uint64_t allocated_bytes, task_us, gc_suffered_us;
+    struct running_task *running;
+    struct arena scratch;
+};
+
+/* An `observe` of struct intake. */
+void progress_observe(void *progress, const struct frame *frame);
+
+/* One line of ASCII. Release it with free(). */
+char *progress_describe(const struct progress *progress, unsigned elapsed_s, uint64_t jvm_count);
+
+void progress_destroy(struct progress *progress);
+
+#endif

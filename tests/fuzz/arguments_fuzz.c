@@ -1,0 +1,70 @@
+/* The input is a command line with a newline after each word, for edenscope and for spark-submit.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "collector/cli/arguments.h"
+#include "collector/launch/flag.h"
+#include "collector/launch/submission.h"
+#include "proto/spelling.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
+
+enum { WORDS_MAX = 100 };
+
+static const struct command_option OPTIONS[] = {
+    {"flag", OPTION_FLAG, NULL, ""},       {"text", OPTION_TEXT, "T", ""},
+    {"list", OPTION_LIST, "T", ""},        {"integer", OPTION_INTEGER, "N", ""},
+    {"number", OPTION_NUMBER, "N", ""},    {"choice", OPTION_CHOICE, "one|two", ""},
+    {"max-size", OPTION_SIZE, "SIZE", ""}, {"age", OPTION_DURATION, "TIME", ""},
+    {"output", OPTION_OUTPUT, "FILE", ""},
+};
+
+static void read_as_values(struct arena *arena, const char *word)
+{
+    struct endpoint endpoint;
+    uint64_t quantity;
+    double share;
+    endpoint_parse(word, DEFAULT_PORT, &endpoint);
+    spelling_size(word, 1, &quantity);
+    spelling_duration(word, 1, &quantity);
+    spelling_percent(word, &share);
+    flag_quote_for_shell(arena, flag_quote_for_spark(arena, word));
+    if (strpbrk(flag_add_option(arena, "", "label", word), " ,\"'\\${"))
+        abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    /* Nearly every input earns an error message. */
+    static FILE *nowhere;
+    FILE *real_stderr = stderr;
+    nowhere = nowhere ? nowhere : fopen("/dev/null", "w");
+    stderr = nowhere;
+
+    struct arena arena = {0};
+    char *words[WORDS_MAX + 1] = {0};
+    int count = 0;
+    char *rest = arena_printf(&arena, "%.*s", (int)size, size ? (const char *)bytes : "");
+    while (rest && count < WORDS_MAX) {
+        words[count] = strsep(&rest, "\n");
+        read_as_values(&arena, words[count++]);
+    }
+    struct submission submission;
+    submission_parse(&arena, words, &submission);
+    submission_get(&submission, "spark.master");
+    if (submission.options_end > submission.word_count)
+        abort();
+
+    const struct command command = {"fuzz",
+                                    "PATH",
+                                    .options = OPTIONS,
+                                    .option_count = COUNT_OF(OPTIONS),
+                                    .max_operands = 4,
+                                    .wraps_program = size % 2};
+    struct arguments arguments;
+    arguments_parse(&command, count, words, &arguments);
+    arena_destroy(&arena);
+    stderr = real_stderr;
+    return 0;
+}
