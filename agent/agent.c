@@ -1,0 +1,194 @@
+/* The agent's entry point, and the wiring from JVMTI events to its parts. Whatever goes wrong,
+ * the JVM runs on. */
+
+#include "agent/aggregate/profiler.h"
+#include "agent/base/claim.h"
+#include "agent/base/clock.h"
+#include "agent/base/fields.h"
+#include "agent/base/notes.h"
+#include "agent/gc/pauses.h"
+#include "agent/hotspot/flags.h"
+#include "agent/java/jvm.h"
+#include "agent/memory/observer.h"
+#include "agent/memory/out_of_memory.h"
+#include "agent/options.h"
+#include "agent/output/delivery.h"
+#include "agent/output/identity.h"
+#include "agent/output/reporter.h"
+#include "agent/sampling/sampler.h"
+#include "agent/sampling/stacks.h"
+#include "agent/spark/application.h"
+#include "agent/spark/hooks.h"
+#include "agent/spark/runner.h"
+#include "agent/tasks/threads.h"
+
+/* YARN kills a container 250 ms after it asks it to stop. */
+enum { PROFILER_STOP_US = 50000, STOP_US = 190000 };
+
+static struct options options;
+static const char *no_sampling_reason;
+
+static void on_pause(const struct pause *pause)
+{
+    reporter_on_pause(pause);
+    profiler_on_pause(pause);
+}
+
+static const char *why_no_survival(Eds__Collector collector)
+{
+    if (no_sampling_reason)
+        return no_sampling_reason;
+    if (collector == EDS__COLLECTOR__COLLECTOR_ZGC_GENERATIONAL)
+        return "generational ZGC keeps a watched object alive through its young cycles";
+    return NULL;
+}
+
+static bool start(JNIEnv *jni)
+{
+    Eds__Collector collector = flags_collector();
+    heap_init(collector);
+    bool classified = pauses_init(collector, on_pause);
+    if (!classified && !collector_is_concurrent(collector)) {
+        no_sampling_reason = "the JVM's counters are off (-XX:-UsePerfData)";
+        notes_add("%s, so pauses have no kind and there are no heap figures or allocation sites",
+                  no_sampling_reason);
+    }
+    const char *no_survival_reason = why_no_survival(collector);
+    identity_init(jni, options.label, no_sampling_reason, no_survival_reason);
+    options.sampling = !no_sampling_reason;
+    if (!delivery_start(&options, reporter_reintroduce) || !reporter_start() ||
+        !observer_start(collector_is_concurrent(collector)))
+        return false;
+    return no_sampling_reason || (profiler_start(collector, !no_survival_reason) &&
+                                  sampler_start(!no_survival_reason, heap_region_bytes() / 2));
+}
+
+static void JNICALL on_vm_init(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    /* The class hook comes on only now, as the JVM gives up part of its class archive for one that
+     * is on from the start. */
+    static const jvmtiEvent EVENTS[] = {
+        JVMTI_EVENT_GARBAGE_COLLECTION_START,
+        JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+        JVMTI_EVENT_CLASS_PREPARE,
+        JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
+        JVMTI_EVENT_RESOURCE_EXHAUSTED,
+        JVMTI_EVENT_VM_DEATH,
+    };
+    (void)env;
+    threads_on_start(jni, thread);
+    bool started = start(jni);
+    for (size_t i = 0; started && i < COUNT(EVENTS); i++)
+        started = jvm_enable(EVENTS[i]);
+    if (!started)
+        notes_add("could not start, for lack of memory, threads or files; the job is not profiled");
+}
+
+static void JNICALL on_vm_death(jvmtiEnv *env, JNIEnv *jni)
+{
+    (void)env;
+    uint64_t now_us = clock_us();
+    observer_stop();
+    threads_freeze();
+    if (!pauses_heap_is_tight())
+        application_announce(jni);
+    profiler_stop(now_us + PROFILER_STOP_US);
+    reporter_stop(now_us + STOP_US);
+}
+
+static void JNICALL on_thread_start(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    (void)env;
+    threads_on_start(jni, thread);
+    sampler_on_thread_start();
+}
+
+static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
+{
+    (void)env, (void)thread;
+    runner_on_thread_end(jni);
+    threads_on_end();
+}
+
+static void JNICALL on_gc_start(jvmtiEnv *env)
+{
+    (void)env;
+    pauses_on_start();
+}
+
+static void JNICALL on_gc_finish(jvmtiEnv *env)
+{
+    (void)env;
+    pauses_on_finish();
+}
+
+static void JNICALL on_allocation(jvmtiEnv *env, JNIEnv *jni, jthread thread, jobject object,
+                                  jclass class, jlong size)
+{
+    (void)env, (void)thread;
+    sampler_on_allocation(jni, object, class, size);
+}
+
+static void JNICALL on_class_file(jvmtiEnv *env, JNIEnv *jni, jclass redefined, jobject loader,
+                                  const char *name, jobject domain, jint size,
+                                  const unsigned char *bytes, jint *new_size,
+                                  unsigned char **new_bytes)
+{
+    (void)env, (void)jni, (void)redefined, (void)loader, (void)domain;
+    hooks_on_class_file(name, size, bytes, new_size, new_bytes);
+}
+
+static void JNICALL on_class_prepared(jvmtiEnv *env, JNIEnv *jni, jthread thread, jclass class)
+{
+    (void)env, (void)thread;
+    hooks_on_class_prepared(jni, class);
+}
+
+static void JNICALL on_exhausted(jvmtiEnv *env, JNIEnv *jni, jint flags, const void *reserved,
+                                 const char *description)
+{
+    (void)env, (void)flags, (void)reserved;
+    out_of_memory_report("", description ? description : "", stacks_take(jni));
+}
+
+static bool subscribe(void)
+{
+    jvmtiCapabilities capabilities = {.can_generate_garbage_collection_events = 1,
+                                      .can_generate_resource_exhaustion_heap_events = 1,
+                                      .can_generate_resource_exhaustion_threads_events = 1,
+                                      .can_get_line_numbers = 1};
+    jvmtiEventCallbacks callbacks = {.VMInit = on_vm_init,
+                                     .VMDeath = on_vm_death,
+                                     .ThreadStart = on_thread_start,
+                                     .ThreadEnd = on_thread_end,
+                                     .GarbageCollectionStart = on_gc_start,
+                                     .GarbageCollectionFinish = on_gc_finish,
+                                     .SampledObjectAlloc = on_allocation,
+                                     .ClassFileLoadHook = on_class_file,
+                                     .ClassPrepare = on_class_prepared,
+                                     .ResourceExhausted = on_exhausted};
+    return (*jvmti)->AddCapabilities(jvmti, &capabilities) == JVMTI_ERROR_NONE &&
+           (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks) == JVMTI_ERROR_NONE &&
+           jvm_enable(JVMTI_EVENT_THREAD_END) && jvm_enable(JVMTI_EVENT_THREAD_START) &&
+           jvm_enable(JVMTI_EVENT_VM_INIT);
+}
+
+JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *text, void *reserved)
+{
+    (void)reserved;
+    if (!claim_process()) {
+        notes_add("loaded twice; the first -agentpath records, and this one is ignored");
+        return JNI_OK;
+    }
+    clock_start();
+    options_parse(text, &options);
+    if (!java_thread_init() || !jvm_connect(vm) || !subscribe()) {
+        notes_add("this JVM is not a HotSpot that the agent knows; the job is not profiled");
+        return JNI_OK;
+    }
+    no_sampling_reason = options.sampling ? sampler_claim(options.budget) : "sampling is off";
+    if (options.sampling && no_sampling_reason)
+        notes_add("%s, so there are no allocation sites, survival or GC caused",
+                  no_sampling_reason);
+    return JNI_OK;
+}

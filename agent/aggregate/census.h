@@ -1,0 +1,13 @@
+/* Says who holds the heap, from the objects being followed. */
+#ifndef EDENSCOPE_AGENT_AGGREGATE_CENSUS_H
+#define EDENSCOPE_AGENT_AGGREGATE_CENSUS_H
+
+#include <stdbool.h>
+
+#include "agent/aggregate/profiles.h"
+#include "agent/aggregate/survival.h"
+
+/* Hands `sink` a record with one Census. Does nothing when out of memory. */
+void census_take(const struct survival *survival, bool after_marking, profiles_sink *sink);
+
+#endif

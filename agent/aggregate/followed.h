@@ -1,0 +1,51 @@
+/* The sampled objects that are being followed, in a list of bounded length. Not thread-safe. */
+#ifndef EDENSCOPE_AGENT_AGGREGATE_FOLLOWED_H
+#define EDENSCOPE_AGENT_AGGREGATE_FOLLOWED_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "agent/aggregate/ledger.h"
+#include "agent/sampling/sample.h"
+
+/* The JVM, or a test's stand-in. */
+struct heap_probe {
+    bool (*is_alive)(void *reference);
+    void (*release)(void *reference);
+    uint32_t (*epoch)(void);
+};
+
+struct followed {
+    struct account *account; /* held */
+    void *reference;         /* NULL when the object cannot be watched */
+    struct origin origin;
+    float size_bytes, weight, stack_odds;
+    uint32_t epoch;        /* up to which its state is known */
+    uint8_t age;           /* collections survived */
+    bool judged : 1;       /* it counts toward survival, and so toward fates */
+    bool old : 1;          /* taken to be in the old generation */
+    bool maybe_old : 1;    /* taken to be young, but it may have been promoted early */
+    bool newly_old : 1;    /* since the last marking */
+    bool outlived : 1;     /* proved alive after its task's end */
+    bool due : 1;          /* the sweep in progress looks at it, */
+    bool alive : 1;        /* and found it alive, */
+    bool seen_in_time : 1; /* with just one collection since it was last seen */
+};
+
+struct followed_list {
+    struct ledger *ledger;
+    const struct heap_probe *probe;
+    struct followed *items;
+    size_t count, capacity;
+    uint64_t random;
+};
+
+/* A full list first drops light objects at random and gives their weight to those that stay, which
+ * keeps every estimate unbiased. Takes over the item's account and reference. */
+void followed_add(struct followed_list *list, const struct followed *item);
+
+/* Releases the item's account and reference; the caller takes it out of the list. */
+void followed_drop(const struct followed_list *list, const struct followed *item);
+
+#endif

@@ -1,0 +1,44 @@
+/* Follows sampled objects through collections, and enters in the ledger what was allocated, what
+ * survived, what became of it and what pause time it caused. Not thread-safe. */
+#ifndef EDENSCOPE_AGENT_AGGREGATE_SURVIVAL_H
+#define EDENSCOPE_AGENT_AGGREGATE_SURVIVAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "agent/aggregate/followed.h"
+#include "agent/aggregate/ledger.h"
+#include "agent/gc/pause.h"
+
+struct survival;
+
+struct survival_setup {
+    struct ledger *ledger;
+    const struct heap_probe *probe;
+    size_t young_capacity, old_capacity;
+    bool concurrent; /* ZGC or Shenandoah */
+    void (*on_judged)(uint32_t class_name, bool survived);
+    uint64_t seed;
+};
+
+/* Returns NULL when out of memory. */
+struct survival *survival_new(const struct survival_setup *setup);
+void survival_free(struct survival *survival);
+
+/* A sample, whose reference it takes over, or a task's end. */
+void survival_add(struct survival *survival, const struct sample *sample);
+
+void survival_add_pause(struct survival *survival, const struct pause *pause);
+
+/* Looks at the objects that the pauses added since the last sweep have examined. Returns whether
+ * those included the old generation. */
+bool survival_sweep(struct survival *survival);
+
+/* Instead, under a concurrent collector: a cycle has examined all that was born before `epoch`. */
+void survival_sweep_cycle(struct survival *survival, uint32_t epoch);
+
+/* The young objects, and the old. */
+const struct followed_list *survival_list(const struct survival *survival, bool old);
+
+#endif

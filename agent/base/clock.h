@@ -1,0 +1,19 @@
+/* The agent's clocks. Any thread, GC callbacks included. */
+#ifndef EDENSCOPE_AGENT_BASE_CLOCK_H
+#define EDENSCOPE_AGENT_BASE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+enum { US_PER_MS = 1000, NS_PER_US = 1000 };
+
+/* Sets the zero of clock_us(). Call once, first. */
+void clock_start(void);
+
+uint64_t clock_start_unix_ms(void);
+uint64_t clock_us(void);
+
+/* Any POSIX clock; 0 if it cannot be read. */
+uint64_t clock_read_ns(clockid_t clock);
+
+#endif

@@ -1,0 +1,23 @@
+/* One stop-the-world pause. */
+#ifndef EDENSCOPE_AGENT_GC_PAUSE_H
+#define EDENSCOPE_AGENT_GC_PAUSE_H
+
+#include <stdint.h>
+
+#include "agent/hotspot/heap.h"
+#include "proto/edenscope.pb-c.h"
+
+struct pause {
+    uint64_t start_us;
+    uint64_t duration_us;
+    Eds__PauseKind kind;
+    char cause[48];
+    struct occupancy before, after;
+    int64_t tenuring_threshold; /* the one that this collection went by */
+    uint32_t epoch;             /* pauses_epoch() once it was over */
+};
+
+/* The message points into the pause. */
+void pause_describe(struct pause *pause, Eds__Pause *message);
+
+#endif

@@ -1,0 +1,82 @@
+#include "agent/java/jvm.h"
+
+#include <unistd.h>
+
+#include "agent/base/text.h"
+
+jvmtiEnv *jvmti;
+static JavaVM *vm;
+
+bool jvm_connect(JavaVM *java_vm)
+{
+    vm = java_vm;
+    return (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) == JNI_OK;
+}
+
+JNIEnv *jvm_attach(const char *name)
+{
+    JNIEnv *jni = NULL;
+    JavaVMAttachArgs arguments = {.version = JNI_VERSION_1_8, .name = (char *)name};
+    return (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &arguments) == JNI_OK ? jni : NULL;
+}
+
+void jvm_rest(void)
+{
+    for (;;)
+        pause();
+}
+
+bool jvm_enable(jvmtiEvent event)
+{
+    return (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL) == JVMTI_ERROR_NONE;
+}
+
+void jvm_free(void *memory)
+{
+    (*jvmti)->Deallocate(jvmti, memory);
+}
+
+void jvm_property(const char *name, char *out, size_t size)
+{
+    char *value;
+    *out = '\0';
+    if ((*jvmti)->GetSystemProperty(jvmti, name, &value) != JVMTI_ERROR_NONE)
+        return;
+    text_copy(out, size, value);
+    jvm_free(value);
+}
+
+void jvm_class_name(jclass class, char out[NAME_BYTES])
+{
+    char *signature;
+    *out = '\0';
+    if (!class || (*jvmti)->GetClassSignature(jvmti, class, &signature, NULL) != JVMTI_ERROR_NONE)
+        return;
+    text_class_name(out, NAME_BYTES, signature);
+    jvm_free(signature);
+}
+
+void jvm_class_name_of(JNIEnv *jni, jobject object, char out[NAME_BYTES])
+{
+    jclass class = object ? (*jni)->GetObjectClass(jni, object) : NULL;
+    jvm_class_name(class, out);
+    (*jni)->DeleteLocalRef(jni, class);
+}
+
+void jvm_string(JNIEnv *jni, jstring string, char *out, size_t size)
+{
+    const char *text = string ? (*jni)->GetStringUTFChars(jni, string, NULL) : NULL;
+    text_copy(out, size, text ? text : "");
+    if (text)
+        (*jni)->ReleaseStringUTFChars(jni, string, text);
+    else
+        jvm_failed(jni);
+}
+
+bool jvm_failed(JNIEnv *jni)
+{
+    if (!(*jni)->ExceptionCheck(jni))
+        return false;
+    (*jni)->ExceptionClear(jni);
+    return true;
+}

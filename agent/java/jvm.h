@@ -1,0 +1,42 @@
+/* The JVM that loaded the agent, and the JVMTI calls that several parts need. */
+#ifndef EDENSCOPE_AGENT_JAVA_JVM_H
+#define EDENSCOPE_AGENT_JAVA_JVM_H
+
+#include <jvmti.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { NAME_BYTES = 512 };
+
+/* Set by jvm_connect, and constant from then on. */
+extern jvmtiEnv *jvmti;
+
+/* Agent_OnLoad. */
+bool jvm_connect(JavaVM *java_vm);
+
+/* Makes the calling thread a Java daemon thread. NULL if the JVM refuses. */
+JNIEnv *jvm_attach(const char *name);
+
+/* Ends the work of an attached thread. It never returns: detaching would race with the JVM's exit.
+ */
+_Noreturn void jvm_rest(void);
+
+bool jvm_enable(jvmtiEvent event);
+
+/* Frees what a successful JVMTI call returned. */
+void jvm_free(void *memory);
+
+/* A system property as the JVM was started with it; `out` is empty if there is none. */
+void jvm_property(const char *name, char *out, size_t size);
+
+/* As text_class_name gives it; empty on failure, and for NULL. */
+void jvm_class_name(jclass class, char out[NAME_BYTES]);
+void jvm_class_name_of(JNIEnv *jni, jobject object, char out[NAME_BYTES]);
+
+/* A String as UTF-8, cut to fit; empty for NULL. */
+void jvm_string(JNIEnv *jni, jstring string, char *out, size_t size);
+
+/* Clears a pending exception, so that the job never sees it, and returns whether there was one. */
+bool jvm_failed(JNIEnv *jni);
+
+#endif

@@ -1,0 +1,140 @@
+#include "agent/java/members.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/base/fields.h"
+#include "agent/base/text.h"
+#include "agent/java/jvm.h"
+
+enum { ACC_STATIC = 8 };
+
+struct binding {
+    jclass class; /* a global reference, which keeps the id valid */
+    jfieldID field;
+    jmethodID method;
+    char type; /* of the field or the result, as a signature's first letter */
+};
+
+static bool find_declared_field(jclass class, const char *wanted, struct binding *binding)
+{
+    jint count;
+    jfieldID *fields;
+    if ((*jvmti)->GetClassFields(jvmti, class, &count, &fields) != JVMTI_ERROR_NONE)
+        return false;
+    for (jint i = 0; i < count && !binding->field; i++) {
+        char *name;
+        char *signature;
+        jint modifiers = ACC_STATIC;
+        if ((*jvmti)->GetFieldName(jvmti, class, fields[i], &name, &signature, NULL))
+            continue;
+        if (strcmp(name, wanted) == 0)
+            (*jvmti)->GetFieldModifiers(jvmti, class, fields[i], &modifiers);
+        if (!(modifiers & ACC_STATIC))
+            *binding = (struct binding){.field = fields[i], .type = *signature};
+        jvm_free(name);
+        jvm_free(signature);
+    }
+    jvm_free(fields);
+    return binding->field != NULL;
+}
+
+/* Returns the class that the binding holds for, as a local reference, or NULL. */
+static jclass find(JNIEnv *jni, jobject object, const struct member *member,
+                   struct binding *binding)
+{
+    jclass class = (*jni)->GetObjectClass(jni, object);
+    if (member->signature) {
+        binding->method = (*jni)->GetMethodID(jni, class, member->name, member->signature);
+        binding->type = strchr(member->signature, ')')[1];
+        if (!jvm_failed(jni))
+            return class;
+        (*jni)->DeleteLocalRef(jni, class);
+        return NULL;
+    }
+    while (class && !find_declared_field(class, member->name, binding)) {
+        jclass superclass = (*jni)->GetSuperclass(jni, class);
+        (*jni)->DeleteLocalRef(jni, class);
+        class = superclass;
+    }
+    return class;
+}
+
+/* Only classes of the JDK and Spark are remembered: holding a job's class would keep it loaded. */
+static void remember(JNIEnv *jni, struct member *member, struct binding binding, jclass class)
+{
+    char name[NAME_BYTES];
+    jvm_class_name(class, name);
+    bool lasting = text_starts(name, "java.") || text_starts(name, "org.apache.spark.");
+    struct binding *kept = lasting ? malloc(sizeof *kept) : NULL;
+    if (!kept)
+        return;
+    *kept = binding;
+    kept->class = (*jni)->NewGlobalRef(jni, class);
+    struct binding *none = NULL;
+    if (!kept->class || !atomic_compare_exchange_strong(&member->binding, &none, kept)) {
+        (*jni)->DeleteGlobalRef(jni, kept->class);
+        free(kept);
+    }
+}
+
+static bool bind(JNIEnv *jni, jobject object, struct member *member, struct binding *binding)
+{
+    if (!object)
+        return false;
+    const struct binding *known = atomic_load(&member->binding);
+    if (known && (*jni)->IsInstanceOf(jni, object, known->class)) {
+        *binding = *known;
+        return true;
+    }
+    *binding = (struct binding){0};
+    jclass class = find(jni, object, member, binding);
+    if (class && !known)
+        remember(jni, member, *binding, class);
+    (*jni)->DeleteLocalRef(jni, class);
+    return class != NULL;
+}
+
+jobject member_object(JNIEnv *jni, jobject object, struct member *member, ...)
+{
+    struct binding binding;
+    if (!bind(jni, object, member, &binding) || (binding.type != 'L' && binding.type != '['))
+        return NULL;
+    if (binding.field)
+        return (*jni)->GetObjectField(jni, object, binding.field);
+    va_list arguments;
+    va_start(arguments, member);
+    jobject result = (*jni)->CallObjectMethodV(jni, object, binding.method, arguments);
+    va_end(arguments);
+    return jvm_failed(jni) ? NULL : result;
+}
+
+int64_t member_number(JNIEnv *jni, jobject object, struct member *member)
+{
+    struct binding binding;
+    if (!bind(jni, object, member, &binding))
+        return UNMEASURED;
+    if (binding.field && binding.type == 'J')
+        return (*jni)->GetLongField(jni, object, binding.field);
+    if (binding.field && binding.type == 'I')
+        return (*jni)->GetIntField(jni, object, binding.field);
+    if (binding.field)
+        return binding.type == 'Z' ? (*jni)->GetBooleanField(jni, object, binding.field)
+                                   : UNMEASURED;
+    int64_t result = binding.type == 'J' ? (*jni)->CallLongMethod(jni, object, binding.method)
+                                         : (*jni)->CallIntMethod(jni, object, binding.method);
+    return jvm_failed(jni) ? UNMEASURED : result;
+}
+
+jobject member_static(JNIEnv *jni, const char *class_name, const struct member *member)
+{
+    jclass class = (*jni)->FindClass(jni, class_name);
+    if (jvm_failed(jni))
+        return NULL;
+    jfieldID field = (*jni)->GetStaticFieldID(jni, class, member->name, member->signature);
+    jobject value = jvm_failed(jni) ? NULL : (*jni)->GetStaticObjectField(jni, class, field);
+    (*jni)->DeleteLocalRef(jni, class);
+    return value;
+}

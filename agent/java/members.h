@@ -1,0 +1,28 @@
+/* Fields and methods of Java objects, found by name so that no Spark version is assumed.
+ *
+ * A NULL object or a missing member gives NULL or UNMEASURED, so calls can be chained, and no
+ * exception is ever left pending. Objects come back as local references. Any thread with a JNIEnv,
+ * outside GC callbacks. */
+#ifndef EDENSCOPE_AGENT_JAVA_MEMBERS_H
+#define EDENSCOPE_AGENT_JAVA_MEMBERS_H
+
+#include <jni.h>
+#include <stdint.h>
+
+/* Declare it static: it remembers where it was first found. */
+struct member {
+    const char *name;
+    const char *signature; /* a method's or a static field's; NULL for an instance field */
+    _Atomic(struct binding *) binding;
+};
+
+/* A field that holds a reference, or a method that returns one, called with the arguments. */
+jobject member_object(JNIEnv *jni, jobject object, struct member *member, ...);
+
+/* A long, int or boolean field, or a method without arguments that returns a long or an int. */
+int64_t member_number(JNIEnv *jni, jobject object, struct member *member);
+
+/* A static field that holds a reference, in a class of the system class loader. */
+jobject member_static(JNIEnv *jni, const char *class_name, const struct member *member);
+
+#endif

@@ -1,0 +1,55 @@
+#include "agent/memory/observer.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/worker.h"
+#include "agent/gc/cycles.h"
+#include "agent/java/jvm.h"
+#include "agent/memory/pools.h"
+#include "agent/spark/application.h"
+
+enum { POLL_US = 500000, STALL_POLL_US = 25000, LOCAL_REFERENCES = 64 };
+
+static struct bell stop = BELL_INIT;
+static bool concurrent;
+
+static void poll_all(JNIEnv *jni)
+{
+    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) {
+        jvm_failed(jni);
+        return;
+    }
+    application_announce(jni);
+    pools_poll(jni);
+    if (concurrent)
+        cycles_poll(jni);
+    (*jni)->PopLocalFrame(jni, NULL);
+}
+
+/* It waits first, so that the job, not the agent, is the first to use the JDK's classes. */
+static void *run(void *unused)
+{
+    JNIEnv *jni = jvm_attach("edenscope-observer");
+    if (!jni)
+        return unused;
+    uint64_t poll_us = clock_us() + POLL_US;
+    while (!bell_wait(&stop, concurrent ? clock_us() + STALL_POLL_US : poll_us)) {
+        if (concurrent)
+            cycles_poll_stalls(jni);
+        if (clock_us() >= poll_us) {
+            poll_all(jni);
+            poll_us = clock_us() + POLL_US;
+        }
+    }
+    jvm_rest();
+}
+
+bool observer_start(bool concurrent_collector)
+{
+    concurrent = concurrent_collector;
+    return bell_init(&stop) && worker_start("edenscope-watch", run);
+}
+
+void observer_stop(void)
+{
+    bell_ring(&stop);
+}

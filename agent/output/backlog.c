@@ -1,0 +1,154 @@
+#include "agent/output/backlog.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CHUNK_BYTES = 64 << 10 };
+
+struct backlog {
+    pthread_mutex_t lock;
+    struct outbox *outbox;
+    uint64_t max_size_bytes;
+    uint8_t preamble[PREAMBLE_BYTES];
+    int file;                   /* lock; -1 when there is none */
+    struct span saved;          /* lock; what the file holds. The outbox begins where it ends. */
+    uint8_t chunk[CHUNK_BYTES]; /* lock */
+    char path[];
+};
+
+struct backlog *backlog_new(struct outbox *outbox, const char *path, uint64_t max_size_bytes,
+                            const uint8_t stream_id[STREAM_ID_BYTES])
+{
+    struct backlog *backlog = calloc(1, sizeof *backlog + strlen(path) + 1);
+    if (!backlog)
+        return NULL;
+    pthread_mutex_init(&backlog->lock, NULL);
+    backlog->outbox = outbox;
+    backlog->max_size_bytes = max_size_bytes;
+    backlog->file = -1;
+    preamble_write(backlog->preamble, stream_id);
+    memcpy(backlog->path, path, strlen(path) + 1);
+    return backlog;
+}
+
+void backlog_free(struct backlog *backlog)
+{
+    if (!backlog)
+        return;
+    if (backlog->file >= 0)
+        close(backlog->file);
+    pthread_mutex_destroy(&backlog->lock);
+    free(backlog);
+}
+
+static bool write_at(int file, const uint8_t *bytes, size_t size, uint64_t position)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(file, bytes + done, size - done, (off_t)(position + done));
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
+
+static void remove_file(struct backlog *backlog)
+{
+    int reason = errno;
+    unlink(backlog->path);
+    close(backlog->file);
+    backlog->file = -1;
+    outbox_cap(backlog->outbox, 0, UINT64_MAX);
+    errno = reason;
+}
+
+static bool create_file(struct backlog *backlog, uint64_t begin)
+{
+    for (char *slash = strchr(backlog->path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(backlog->path, 0777);
+        *slash = '/';
+    }
+    backlog->file = open(backlog->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (backlog->file < 0)
+        return false;
+    if (!write_at(backlog->file, backlog->preamble, PREAMBLE_BYTES, 0)) {
+        remove_file(backlog);
+        return false;
+    }
+    backlog->saved = (struct span){begin, begin};
+    outbox_cap(backlog->outbox, begin, backlog->max_size_bytes - PREAMBLE_BYTES);
+    return true;
+}
+
+static uint64_t position_of(const struct backlog *backlog, uint64_t offset)
+{
+    return PREAMBLE_BYTES + offset - backlog->saved.begin;
+}
+
+static bool save(struct backlog *backlog)
+{
+    struct span span = outbox_span(backlog->outbox);
+    if (span.begin == span.end)
+        return true;
+    if (backlog->file < 0 && !create_file(backlog, span.begin))
+        return false;
+    for (uint64_t offset = span.begin; offset < span.end;) {
+        size_t size = span.end - offset < CHUNK_BYTES ? (size_t)(span.end - offset) : CHUNK_BYTES;
+        outbox_read(backlog->outbox, offset, backlog->chunk, size);
+        if (!write_at(backlog->file, backlog->chunk, size, position_of(backlog, offset)))
+            return false;
+        offset += size;
+    }
+    backlog->saved.end = span.end;
+    outbox_release(backlog->outbox, span.end);
+    return true;
+}
+
+bool backlog_save(struct backlog *backlog)
+{
+    pthread_mutex_lock(&backlog->lock);
+    bool saved = save(backlog);
+    pthread_mutex_unlock(&backlog->lock);
+    return saved;
+}
+
+struct span backlog_span(struct backlog *backlog)
+{
+    pthread_mutex_lock(&backlog->lock);
+    struct span span = outbox_span(backlog->outbox);
+    if (backlog->file >= 0)
+        span.begin = backlog->saved.begin;
+    pthread_mutex_unlock(&backlog->lock);
+    return span;
+}
+
+size_t backlog_read(struct backlog *backlog, uint64_t offset, uint8_t *out, size_t size)
+{
+    pthread_mutex_lock(&backlog->lock);
+    if (backlog->file >= 0 && offset >= backlog->saved.begin && offset < backlog->saved.end) {
+        size = size < backlog->saved.end - offset ? size : (size_t)(backlog->saved.end - offset);
+        ssize_t read = pread(backlog->file, out, size, (off_t)position_of(backlog, offset));
+        size = read > 0 ? (size_t)read : 0;
+    } else {
+        size = outbox_read(backlog->outbox, offset, out, size);
+    }
+    pthread_mutex_unlock(&backlog->lock);
+    return size;
+}
+
+void backlog_release(struct backlog *backlog, uint64_t offset)
+{
+    pthread_mutex_lock(&backlog->lock);
+    if (offset <= outbox_span(backlog->outbox).end) {
+        if (backlog->file >= 0 && offset >= backlog->saved.end)
+            remove_file(backlog);
+        outbox_release(backlog->outbox, offset);
+    }
+    pthread_mutex_unlock(&backlog->lock);
+}

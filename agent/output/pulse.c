@@ -1,0 +1,74 @@
+#include "agent/output/pulse.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/fields.h"
+#include "agent/base/text.h"
+#include "agent/gc/cycles.h"
+#include "agent/hotspot/heap.h"
+#include "agent/memory/container.h"
+#include "agent/memory/pools.h"
+#include "agent/memory/processes.h"
+#include "agent/sampling/symbols.h"
+
+/* A rate over less time than this would be mostly noise. */
+enum { RATE_WINDOW_MIN_US = 100000 };
+
+static void describe_rate(uint64_t allocated_bytes, Eds__Pulse *pulse)
+{
+    static uint64_t previous_us;
+    static uint64_t previous_bytes;
+    uint64_t now_us = clock_us();
+    if (now_us < previous_us + RATE_WINDOW_MIN_US || allocated_bytes < previous_bytes)
+        return;
+    double rate = (double)(allocated_bytes - previous_bytes) * 1e6 / (double)(now_us - previous_us);
+    FIELD_SET(pulse, allocated_bytes_per_s, (uint64_t)rate);
+    previous_us = now_us;
+    previous_bytes = allocated_bytes;
+}
+
+static void describe_families(const struct threads_report *threads, bool resend, Eds__Pulse *pulse)
+{
+    static Eds__Family families[FAMILIES_MAX];
+    static Eds__Family *changed[FAMILIES_MAX];
+    pulse->families = changed;
+    for (size_t i = 0; i < threads->family_count; i++) {
+        uint64_t bytes = threads->families[i].allocated_bytes;
+        if (bytes == (resend ? 0 : families[i].allocated_bytes))
+            continue;
+        eds__family__init(&families[i]);
+        FIELD_SET(&families[i], name, symbols_name(threads->families[i].name));
+        FIELD_SET(&families[i], allocated_bytes, bytes);
+        changed[pulse->n_families++] = &families[i];
+    }
+}
+
+static void describe_container(Eds__Pulse *pulse)
+{
+    static struct container container;
+    static bool searched;
+    char membership[4096];
+    if (!searched && text_read_file("/proc/self/cgroup", membership, sizeof membership))
+        container_find(&container, membership, "/sys/fs/cgroup");
+    searched = true;
+    struct container_memory memory = container_read(&container);
+    FIELD_SET_MEASURED(pulse, container_used_bytes, memory.used_bytes);
+    FIELD_SET_MEASURED(pulse, container_limit_bytes, memory.limit_bytes);
+}
+
+Eds__Pulse *pulse_take(const struct threads_report *threads, bool resend)
+{
+    static Eds__Pulse pulse;
+    eds__pulse__init(&pulse);
+    FIELD_SET(&pulse, allocated_bytes, threads->allocated_bytes);
+    FIELD_SET(&pulse, threads, threads->thread_count);
+    describe_rate(threads->allocated_bytes, &pulse);
+    describe_families(threads, resend, &pulse);
+    FIELD_SET_MEASURED(&pulse, heap_used_bytes, heap_occupancy().total_bytes);
+    FIELD_SET_MEASURED(&pulse, heap_committed_bytes, heap_committed_bytes());
+    FIELD_SET_MEASURED(&pulse, metaspace_bytes, heap_metaspace_bytes());
+    pools_describe(&pulse);
+    cycles_describe(&pulse);
+    processes_describe(threads->task_threads, threads->task_thread_count, &pulse);
+    describe_container(&pulse);
+    return &pulse;
+}

@@ -1,0 +1,185 @@
+#include "agent/output/reporter.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/fields.h"
+#include "agent/base/notes.h"
+#include "agent/base/worker.h"
+#include "agent/gc/pause_ring.h"
+#include "agent/gc/pauses.h"
+#include "agent/output/delivery.h"
+#include "agent/output/identity.h"
+#include "agent/output/publisher.h"
+#include "agent/output/pulse.h"
+#include "agent/sampling/inbox.h"
+#include "agent/sampling/symbols.h"
+#include "agent/spark/application.h"
+
+enum { TICK_US = 500000, REST_US = 20000, LONG_PAUSE_US = 1000000, BATCH = 512 };
+
+/* Of the last flush, this is kept for saving what a collector has not taken. */
+enum { SAVE_TIME_US = 60000 };
+
+static struct bell wake = BELL_INIT, stop = BELL_INIT, stopped = BELL_INIT;
+static struct pause_ring pauses;
+static atomic_bool unintroduced;
+static atomic_uint_least64_t stop_by_us;
+
+/* The reporter thread alone. */
+static struct threads_report threads;
+static uint64_t refused_tasks, refused_pauses;
+static size_t notes_published;
+static bool families_lost;
+
+static void publish_notes(void)
+{
+    const char *texts[NOTES_MAX];
+    for (size_t count = notes_list(texts); notes_published < count; notes_published++) {
+        Eds__Note note = EDS__NOTE__INIT;
+        note.text = (char *)texts[notes_published];
+        Eds__Record record = EDS__RECORD__INIT;
+        record.n_notes = 1;
+        record.notes = (Eds__Note *[]){&note};
+        publisher_put(&record, PRIORITY_LAST_WORDS);
+    }
+}
+
+static void publish_tasks(struct task *next)
+{
+    while (next) {
+        Eds__Task *list[BATCH];
+        Eds__Record record = EDS__RECORD__INIT;
+        record.tasks = list;
+        uint64_t ended = 0;
+        for (; next && record.n_tasks < BATCH; next = next->next) {
+            list[record.n_tasks++] = task_describe(next);
+            ended += next->facts.status != EDS__TASK_STATUS__TASK_RUNNING;
+        }
+        if (!publisher_put(&record, PRIORITY_NORMAL))
+            refused_tasks += ended;
+    }
+}
+
+static void publish_pauses(void)
+{
+    static struct pause taken[BATCH];
+    static Eds__Pause messages[BATCH];
+    Eds__Pause *list[BATCH];
+    size_t count;
+    do {
+        for (count = 0; count < BATCH && pause_ring_take(&pauses, &taken[count]); count++) {
+            list[count] = &messages[count];
+            pause_describe(&taken[count], list[count]);
+        }
+        Eds__Record record = EDS__RECORD__INIT;
+        record.n_pauses = count;
+        record.pauses = list;
+        if (count > 0 && !publisher_put(&record, PRIORITY_NORMAL))
+            refused_pauses += count;
+    } while (count == BATCH);
+}
+
+/* Returns `loss`, or NULL if nothing was lost. */
+static Eds__Loss *describe_loss(Eds__Loss *loss)
+{
+    eds__loss__init(loss);
+    FIELD_SET_NONZERO(loss, tasks, threads.lost_tasks + refused_tasks);
+    FIELD_SET_NONZERO(loss, pauses, pauses.lost + refused_pauses);
+    FIELD_SET_NONZERO(loss, samples, inbox_lost());
+    publisher_describe_loss(loss);
+    return eds__loss__get_packed_size(loss) > 0 ? loss : NULL;
+}
+
+static void publish_loss_alone(bool goodbye)
+{
+    Eds__Loss loss;
+    Eds__Record record = EDS__RECORD__INIT;
+    record.loss = describe_loss(&loss);
+    FIELD_SET_NONZERO(&record, goodbye, goodbye);
+    publisher_put(&record, PRIORITY_LAST_WORDS);
+}
+
+static void publish_pulse(void)
+{
+    Eds__Loss loss;
+    Eds__Record record = EDS__RECORD__INIT;
+    record.pulse = pulse_take(&threads, families_lost);
+    record.loss = describe_loss(&loss);
+    uint64_t since_us = pauses_since_us();
+    if (since_us && clock_us() >= since_us + LONG_PAUSE_US)
+        FIELD_SET(&record, paused_since_us, since_us);
+
+    bool was_full = families_lost;
+    families_lost = !publisher_put(&record, PRIORITY_NORMAL);
+    if (families_lost && !was_full) {
+        notes_add("records are being dropped: the file has reached max-size, or cannot be written");
+        publish_loss_alone(false);
+    }
+}
+
+static void report(void)
+{
+    if (atomic_exchange(&unintroduced, false)) {
+        identity_publish();
+        application_forget();
+        symbols_forget();
+        families_lost = true;
+    }
+    threads_report(&threads);
+    publish_tasks(threads.tasks);
+    task_free(threads.tasks);
+    publish_pauses();
+    publish_pulse();
+    publish_notes();
+}
+
+static void *run(void *unused)
+{
+    while (!stop_by_us) {
+        uint64_t now_us = clock_us();
+        report();
+        delivery_step();
+        /* However often it is hurried, it rests in between. */
+        if (!bell_wait(&stop, now_us + REST_US))
+            bell_wait(&wake, now_us + TICK_US);
+    }
+    report();
+    delivery_flush(stop_by_us - SAVE_TIME_US);
+    publish_notes();
+    publish_loss_alone(true);
+    delivery_flush(stop_by_us - SAVE_TIME_US);
+    bell_ring(&stopped);
+    return unused;
+}
+
+bool reporter_start(void)
+{
+    identity_publish();
+    return bell_init(&wake) && bell_init(&stop) && bell_init(&stopped) &&
+           worker_start("edenscope-tell", run);
+}
+
+void reporter_on_pause(const struct pause *pause)
+{
+    pause_ring_put(&pauses, pause);
+    /* A full collection may be the JVM's last. */
+    if (pause->kind == EDS__PAUSE_KIND__PAUSE_FULL || pauses.written - pauses.read == BATCH)
+        bell_ring(&wake);
+}
+
+void reporter_hurry(void)
+{
+    bell_ring(&wake);
+}
+
+void reporter_reintroduce(void)
+{
+    unintroduced = true;
+}
+
+void reporter_stop(uint64_t deadline_us)
+{
+    stop_by_us = deadline_us;
+    bell_ring(&stop);
+    bell_ring(&wake);
+    bell_wait(&stopped, deadline_us);
+}

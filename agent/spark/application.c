@@ -1,0 +1,104 @@
+#include "agent/spark/application.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "agent/base/fields.h"
+#include "agent/java/jvm.h"
+#include "agent/java/members.h"
+#include "agent/output/publisher.h"
+#include "agent/spark/conf.h"
+#include "agent/spark/redaction.h"
+
+/* Never freed, as any thread may still hold one. There is one for each SparkContext. */
+struct application {
+    jweak environment;
+    uint32_t number;
+    atomic_bool announced;
+};
+
+static _Atomic(struct application *) current;
+
+void application_on_environment(JNIEnv *jni, jobject environment)
+{
+    struct application *previous = current;
+    if (!environment || (previous && (*jni)->IsSameObject(jni, previous->environment, environment)))
+        return;
+    struct application *next = calloc(1, sizeof *next);
+    if (!next)
+        return;
+    next->environment = (*jni)->NewWeakGlobalRef(jni, environment);
+    next->number = previous ? previous->number + 1 : 0;
+    current = next;
+}
+
+static void read_spark_version(JNIEnv *jni, char *out, size_t size)
+{
+    static struct member module = {.name = "MODULE$", .signature = "Lorg/apache/spark/package$;"};
+    static struct member version = {.name = "SPARK_VERSION", .signature = "()Ljava/lang/String;"};
+    jobject package = member_static(jni, "org/apache/spark/package$", &module);
+    jvm_string(jni, member_object(jni, package, &version), out, size);
+}
+
+static bool publish(JNIEnv *jni, const struct application *application)
+{
+    static struct member conf = {.name = "conf"};
+    static struct member settings_map = {.name = "settings"};
+    static struct member executor_id = {.name = "executorId"};
+    jobject environment = (*jni)->NewLocalRef(jni, application->environment);
+    jobject map = member_object(jni, member_object(jni, environment, &conf), &settings_map);
+    struct {
+        char id[128], name[512], attempt[32], executor[64], version[64];
+    } texts;
+    conf_get(jni, map, "spark.app.id", texts.id, sizeof texts.id);
+    if (!*texts.id)
+        return false;
+    conf_get(jni, map, "spark.app.name", texts.name, sizeof texts.name);
+    redact_description(texts.name, sizeof texts.name);
+    conf_get(jni, map, "spark.app.attempt.id", texts.attempt, sizeof texts.attempt);
+    jvm_string(jni, member_object(jni, environment, &executor_id), texts.executor,
+               sizeof texts.executor);
+    read_spark_version(jni, texts.version, sizeof texts.version);
+    struct settings settings = {0};
+    conf_list(jni, map, "", &settings);
+
+    Eds__Application message = EDS__APPLICATION__INIT;
+    FIELD_SET(&message, app_number, application->number);
+    message.id = texts.id;
+    message.name = field_text(texts.name);
+    message.attempt = field_text(texts.attempt);
+    message.executor_id = field_text(texts.executor);
+    message.spark_version = field_text(texts.version);
+    message.n_settings = settings.count;
+    message.settings = settings.list;
+    Eds__Record record = EDS__RECORD__INIT;
+    record.n_applications = 1;
+    record.applications = (Eds__Application *[]){&message};
+    return publisher_put(&record, PRIORITY_NORMAL);
+}
+
+void application_announce(JNIEnv *jni)
+{
+    struct application *application = current;
+    if (application && !application->announced && !atomic_exchange(&application->announced, true))
+        application->announced = publish(jni, application);
+}
+
+void application_forget(void)
+{
+    struct application *application = current;
+    if (application)
+        application->announced = false;
+}
+
+uint32_t application_number(void)
+{
+    const struct application *application = current;
+    return application ? application->number : 0;
+}
+
+jobject application_environment(JNIEnv *jni)
+{
+    const struct application *application = current;
+    return application ? (*jni)->NewLocalRef(jni, application->environment) : NULL;
+}

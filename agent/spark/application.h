@@ -1,0 +1,24 @@
+/* The Spark application that this JVM works for. A JVM can host several, one after another.
+ * Any thread with a JNIEnv, unless stated. */
+#ifndef EDENSCOPE_AGENT_SPARK_APPLICATION_H
+#define EDENSCOPE_AGENT_SPARK_APPLICATION_H
+
+#include <jni.h>
+#include <stdint.h>
+
+/* Spark has set its environment, perhaps to the same one again, or to null. */
+void application_on_environment(JNIEnv *jni, jobject environment);
+
+/* Publishes the application, once, as soon as Spark has given it an id. */
+void application_announce(JNIEnv *jni);
+
+/* Has it published again. Any thread. */
+void application_forget(void);
+
+/* Any thread. */
+uint32_t application_number(void);
+
+/* Its SparkEnv as a local reference, or NULL. */
+jobject application_environment(JNIEnv *jni);
+
+#endif

@@ -1,0 +1,168 @@
+#include "agent/spark/lineage.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "agent/base/text.h"
+#include "agent/java/jvm.h"
+#include "agent/java/members.h"
+
+enum { PARENTS_MAX = 4, CAPTURES_MAX = 8, VISITS_MAX = 24, LOCAL_REFERENCES = 128 };
+
+static char *keep(struct lineage *lineage, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    if (size == 1 || size > LINEAGE_TEXT_BYTES - lineage->text_bytes)
+        return NULL;
+    lineage->text_bytes += size;
+    return memcpy(lineage->text + lineage->text_bytes - size, text, size);
+}
+
+static void add_closure(struct lineage *lineage, Eds__Rdd *rdd, const char *name)
+{
+    char *kept = rdd->n_closures < LINEAGE_CLOSURES_MAX ? keep(lineage, name) : NULL;
+    if (kept)
+        rdd->closures[rdd->n_closures++] = kept;
+}
+
+/* A class that stands for work: a function written as a class, or a step of a SQL plan. */
+static bool is_function(JNIEnv *jni, jobject object, const char *class_name)
+{
+    bool found =
+        strstr(class_name, "$$anonfun") || text_ends(class_name, "EvaluatorFactory") ||
+        (text_starts(class_name, "org.apache.spark.sql.") && text_ends(class_name, "Exec"));
+    jint count;
+    jclass *interfaces;
+    jclass class = (*jni)->GetObjectClass(jni, object);
+    if ((*jvmti)->GetImplementedInterfaces(jvmti, class, &count, &interfaces) != JVMTI_ERROR_NONE)
+        return found;
+    for (jint i = 0; i < count; i++) {
+        char name[NAME_BYTES];
+        jvm_class_name(interfaces[i], name);
+        found |= text_starts(name, "org.apache.spark.api.java.function.");
+        (*jni)->DeleteLocalRef(jni, interfaces[i]);
+    }
+    jvm_free(interfaces);
+    return found;
+}
+
+/* A lambda's class is anonymous, but its serial form names its method. Returns its captures. */
+static jobjectArray name_lambda(JNIEnv *jni, jobject lambda, char name[NAME_BYTES])
+{
+    static struct member replace = {.name = "writeReplace", .signature = "()Ljava/lang/Object;"};
+    static struct member class = {.name = "implClass"};
+    static struct member method = {.name = "implMethodName"};
+    static struct member captures = {.name = "capturedArgs"};
+    jobject form = member_object(jni, lambda, &replace);
+    if (!form)
+        return NULL;
+    jvm_string(jni, member_object(jni, form, &class), name, NAME_BYTES / 2);
+    for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/'))
+        *slash = '.';
+    char *end = name + strlen(name);
+    *end++ = '.';
+    jvm_string(jni, member_object(jni, form, &method), end, NAME_BYTES / 2);
+    return member_object(jni, form, &captures);
+}
+
+/* Spark wraps the user's function in its own, so captures are searched, breadth first. */
+static void read_closures(JNIEnv *jni, jobject function, struct lineage *lineage, Eds__Rdd *rdd)
+{
+    jobject queue[VISITS_MAX] = {function};
+    size_t queued = function ? 1 : 0;
+    for (size_t i = 0; i < queued; i++) {
+        char name[NAME_BYTES];
+        jvm_class_name_of(jni, queue[i], name);
+        if (!text_ends(name, "$$Lambda")) {
+            if (i == 0 || is_function(jni, queue[i], name))
+                add_closure(lineage, rdd, name);
+            continue;
+        }
+        jobjectArray captures = name_lambda(jni, queue[i], name);
+        add_closure(lineage, rdd, name);
+        jsize count = captures ? (*jni)->GetArrayLength(jni, captures) : 0;
+        for (jsize j = 0; j < count && j < CAPTURES_MAX && queued < VISITS_MAX; j++) {
+            queue[queued] = (*jni)->GetObjectArrayElement(jni, captures, j);
+            queued += queue[queued] != NULL;
+        }
+    }
+}
+
+static jobject function_of(JNIEnv *jni, jobject rdd)
+{
+    static struct member function = {.name = "f"};
+    static struct member factory = {.name = "evaluatorFactory"};
+    static struct member aggregator = {.name = "aggregator"};
+    static struct member value = {.name = "value"};
+    static struct member merge = {.name = "mergeValue"};
+    jobject found = member_object(jni, rdd, &function);
+    if (!found)
+        found = member_object(jni, rdd, &factory);
+    if (!found)
+        found = member_object(jni, member_object(jni, member_object(jni, rdd, &aggregator), &value),
+                              &merge);
+    return found;
+}
+
+static char *storage_level(JNIEnv *jni, jobject rdd, struct lineage *lineage)
+{
+    static struct member level_field = {.name = "storageLevel"};
+    static struct member flags[] = {{.name = "_useMemory"},
+                                    {.name = "_useDisk"},
+                                    {.name = "_useOffHeap"},
+                                    {.name = "_deserialized"}};
+    jobject level = member_object(jni, rdd, &level_field);
+    bool memory = member_number(jni, level, &flags[0]) > 0;
+    bool disk = member_number(jni, level, &flags[1]) > 0;
+    if (member_number(jni, level, &flags[2]) > 0)
+        return "OFF_HEAP";
+    if (!memory)
+        return disk ? "DISK_ONLY" : NULL;
+    char name[32];
+    snprintf(name, sizeof name, "MEMORY_%s%s", disk ? "AND_DISK" : "ONLY",
+             member_number(jni, level, &flags[3]) > 0 ? "" : "_SER");
+    return keep(lineage, name);
+}
+
+static void read_rdd(JNIEnv *jni, jobject rdd, struct lineage *lineage)
+{
+    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) {
+        jvm_failed(jni);
+        return;
+    }
+    Eds__Rdd *message = lineage->list[lineage->count] = &lineage->rdds[lineage->count];
+    eds__rdd__init(message);
+    message->closures = lineage->closures[lineage->count++];
+    char name[NAME_BYTES];
+    jvm_class_name_of(jni, rdd, name);
+    message->class_name = keep(lineage, name);
+    message->storage_level = storage_level(jni, rdd, lineage);
+    read_closures(jni, function_of(jni, rdd), lineage, message);
+    (*jni)->PopLocalFrame(jni, NULL);
+}
+
+/* Fields are read, since `dependencies()` may lock and compute. A shuffle's parent is transient,
+ * which ends the walk. */
+void lineage_read(JNIEnv *jni, jobject rdd, struct lineage *lineage)
+{
+    static struct member dependencies = {.name = "dependencies_"};
+    static struct member length = {.name = "length", .signature = "()I"};
+    static struct member element = {.name = "apply", .signature = "(I)Ljava/lang/Object;"};
+    static struct member parent = {.name = "_rdd"};
+    jobject pending[LINEAGE_RDDS_MAX] = {rdd};
+    size_t count = rdd ? 1 : 0;
+    while (count > 0 && lineage->count < LINEAGE_RDDS_MAX) {
+        jobject next = pending[--count];
+        read_rdd(jni, next, lineage);
+        jobject list = member_object(jni, next, &dependencies);
+        int64_t parents = member_number(jni, list, &length);
+        for (jint i = (jint)(parents < PARENTS_MAX ? parents : PARENTS_MAX) - 1;
+             i >= 0 && count < LINEAGE_RDDS_MAX; i--) {
+            jobject dependency = member_object(jni, list, &element, i);
+            pending[count] = member_object(jni, dependency, &parent);
+            count += pending[count] != NULL;
+            (*jni)->DeleteLocalRef(jni, dependency);
+        }
+        (*jni)->DeleteLocalRef(jni, list);
+    }
+}

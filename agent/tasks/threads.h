@@ -1,0 +1,63 @@
+/* Charges each thread's exact bytes and CPU time to the task that it works for, or else to its
+ * family. Its lock is never held across a call into the JVM, or I/O. */
+#ifndef EDENSCOPE_AGENT_TASKS_THREADS_H
+#define EDENSCOPE_AGENT_TASKS_THREADS_H
+
+#include <jni.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "agent/hotspot/java_thread.h"
+#include "agent/tasks/task.h"
+
+enum { FAMILIES_MAX = 128, TASK_THREADS_MAX = 256 };
+
+/* These run on the thread that they concern. */
+
+void threads_on_start(JNIEnv *jni, jobject thread);
+void threads_on_end(void);
+
+/* Any task that the thread had open ends as unfinished. */
+void threads_begin_task(const struct task_facts *facts);
+
+/* The facts of the task that this thread began, for it to add to; NULL if there is none. */
+struct task_facts *threads_open_task(void);
+
+void threads_end_task(Eds__TaskStatus status);
+
+/* Works for another thread's task, until either ends. Does nothing on a thread with its own. */
+void threads_help_task(uint64_t task_id);
+
+/* Allocation callbacks too: takes no lock. */
+struct owner threads_owner(void);
+
+/* Whether the thread runs or helps a task with `describes_stage`. Takes no lock. */
+bool threads_describes_stage(void);
+
+/* These run on the agent's own threads. */
+
+struct threads_report {
+    struct task *tasks; /* those that ended, then copies of those that run; the caller frees them */
+    uint64_t lost_tasks;
+    uint64_t allocated_bytes;
+    uint32_t thread_count;
+    size_t task_thread_count; /* those that have ever run a task */
+    pid_t task_threads[TASK_THREADS_MAX];
+    size_t family_count;
+    struct family_report {
+        const char *name;
+        uint64_t allocated_bytes;
+    } families[FAMILIES_MAX];
+};
+
+void threads_report(struct threads_report *report);
+
+/* Whether this is a live thread that has allocated in earnest, and now waits inside the JVM. */
+bool threads_is_blocked(const struct java_thread *java_thread);
+
+/* VMDeath. Threads end unannounced from here on, so they are no longer read. */
+void threads_freeze(void);
+
+#endif
