@@ -164,3 +164,34 @@ struct profile ranking_close(struct ranking *ranking, struct arena *arena, struc
     arena_destroy(&ranking->arena);
     return profile;
 }
+
+static int compare_bytes(const void *a, const void *b)
+{
+    return ORDER(((const struct site *)b)->tally.bytes, ((const struct site *)a)->tally.bytes);
+}
+
+struct site *ranking_humongous(struct arena *arena, const struct profile *profile, size_t *count)
+{
+    struct index sizes = {0};
+    for (size_t i = 0; i < profile->allocation_count; i++) {
+        const struct allocation *row = &profile->allocations[i];
+        if (!(row->humongous_below_bytes > 0))
+            continue;
+        const struct {
+            struct site_key site;
+            double below_bytes;
+        } key = {site_key_of(row->stack, row->class_name), row->humongous_below_bytes};
+        struct site *site = index_take(&sizes, arena, &key, sizeof key, sizeof *site);
+        site->stack = row->stack;
+        site->class_name = row->class_name;
+        site->humongous_below_bytes = row->humongous_below_bytes;
+        tally_add(&site->tally, &row->tally);
+    }
+    struct site *sites = ARENA_NEW(arena, index_count(&sizes), struct site);
+    *count = 0;
+    for (const struct site *site = index_first(&sizes); site; site = index_next(site))
+        sites[(*count)++] = *site;
+    index_clear(&sizes);
+    ARRAY_SORT(sites, *count, compare_bytes);
+    return sites;
+}

@@ -39,4 +39,7 @@ void ranking_add_profile(struct ranking *ranking, const struct profile *profile)
 /* Builds the profile in `arena` and releases the ranking. */
 struct profile ranking_close(struct ranking *ranking, struct arena *arena, struct tally total);
 
+/* The profile's G1 humongous allocations by site and size, the most bytes first. */
+struct site *ranking_humongous(struct arena *arena, const struct profile *profile, size_t *count);
+
 #endif

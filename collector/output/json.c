@@ -6,9 +6,6 @@
 
 #include "collector/base/utf8.h"
 
-/* Enough for microseconds over a month, and few enough to hide the noise of binary fractions. */
-#define DIGITS 13
-
 static const double LARGEST_INTEGER = 9e18;
 
 static bool is_whole(double value)
@@ -56,7 +53,7 @@ void json_push(json_t *array, json_t *value)
 
 void json_print(FILE *out, json_t *value)
 {
-    json_dumpf(value, out, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS) | JSON_ENCODE_ANY);
+    json_dumpf(value, out, JSON_INDENT(2) | JSON_REAL_PRECISION(JSON_DIGITS) | JSON_ENCODE_ANY);
     fputc('\n', out);
     json_decref(value);
 }
@@ -111,9 +108,11 @@ size_t figure_write(char out[FIGURE_TEXT_BYTES], double figure)
         return 0;
     if (figure >= 0 && is_whole(figure))
         return write_decimal(out, (uint64_t)figure, 0);
-    if (figure >= 0 && figure < 1e9)
+    if (figure >= 1e-4 && figure < 1e4)
         return write_decimal(out, (uint64_t)llround(figure * 1e9), 9);
-    return (size_t)snprintf(out, FIGURE_TEXT_BYTES, "%.*g", DIGITS, figure);
+    if (figure >= 1e4 && figure < 1e12)
+        return write_decimal(out, (uint64_t)llround(figure * 1e6), 6);
+    return (size_t)snprintf(out, FIGURE_TEXT_BYTES, "%.*g", JSON_DIGITS, figure);
 }
 
 static bool needs_escapes(const char *text)

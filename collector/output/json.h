@@ -6,7 +6,12 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { JSON_SCHEMA = 1 };
+enum {
+    JSON_SCHEMA = 1,
+    /* Enough for microseconds over a month, and few enough to hide the noise of binary fractions.
+     */
+    JSON_DIGITS = 13,
+};
 
 /* null for NAN, an integer for a whole number, else a real. */
 json_t *json_figure(double value);

@@ -16,4 +16,9 @@ void row_of_site(struct row *row, const struct site *site, const struct profile 
 void row_of_pause(struct row *row, const struct pause *pause, const struct executor *executor);
 void row_of_pulse(struct row *row, const struct pulse *pulse);
 
+/* Parts of those. */
+void row_of_frames(struct row *row, const struct stack *stack, const char *class_name);
+void row_of_fates(struct row *row, const struct tally *tally);
+void row_of_memory(struct row *row, const struct pulse *pulse);
+
 #endif

@@ -1,0 +1,64 @@
+#include "collector/output/json_stream.h"
+
+static void new_line(const struct json_stream *stream)
+{
+    putc_unlocked('\n', stream->out);
+    for (int i = 0; i < 2 * stream->depth; i++)
+        putc_unlocked(' ', stream->out);
+}
+
+static void begin_item(struct json_stream *stream, const char *key)
+{
+    if (stream->has_items)
+        putc_unlocked(',', stream->out);
+    if (stream->depth > 0)
+        new_line(stream);
+    if (key) {
+        putc_unlocked('"', stream->out);
+        fputs_unlocked(key, stream->out);
+        fputs_unlocked("\": ", stream->out);
+    }
+    stream->has_items = true;
+}
+
+void json_stream_open(struct json_stream *stream, const char *key, char bracket)
+{
+    begin_item(stream, key);
+    putc_unlocked(bracket, stream->out);
+    stream->depth++;
+    stream->has_items = false;
+}
+
+void json_stream_close(struct json_stream *stream, char bracket)
+{
+    stream->depth--;
+    if (stream->has_items)
+        new_line(stream);
+    putc_unlocked(bracket, stream->out);
+    stream->has_items = true;
+    if (stream->depth == 0)
+        new_line(stream);
+}
+
+void json_stream_value(struct json_stream *stream, const char *key, json_t *value)
+{
+    begin_item(stream, key);
+    json_dumpf(value, stream->out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(JSON_DIGITS));
+    json_decref(value);
+}
+
+void json_stream_row(struct json_stream *stream, const char *key, struct row *row)
+{
+    begin_item(stream, key);
+    row_write(stream->out, row);
+    row->count = 0;
+}
+
+void json_stream_fields(struct json_stream *stream, struct row *row)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        begin_item(stream, row->fields[i].name);
+        field_write(stream->out, &row->fields[i]);
+    }
+    row->count = 0;
+}

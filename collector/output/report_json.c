@@ -1,0 +1,288 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "collector/model/ranking.h"
+#include "collector/output/json_stream.h"
+#include "collector/output/report.h"
+#include "collector/output/rows.h"
+
+/* Of each stage and family; the report's own `sites` and `lines` are whole. */
+enum { NESTED_SITES_MAX = 50 };
+
+struct writer {
+    struct json_stream stream;
+    struct row row;
+};
+
+static void write_sites(struct writer *writer, const char *key, const struct site *sites,
+                        size_t count, const struct profile *profile)
+{
+    struct arena arena = {0};
+    json_stream_open(&writer->stream, key, '[');
+    for (size_t i = 0; i < count; i++) {
+        row_text(&writer->row, "place", stack_place(&arena, sites[i].stack));
+        row_of_site(&writer->row, &sites[i], profile);
+        json_stream_row(&writer->stream, NULL, &writer->row);
+    }
+    json_stream_close(&writer->stream, ']');
+    arena_destroy(&arena);
+}
+
+static void write_nested_sites(struct writer *writer, const struct profile *profile, bool whole)
+{
+    size_t count = profile->site_count;
+    json_stream_value(&writer->stream, "site_count", json_figure((double)count));
+    write_sites(writer, "sites", profile->sites,
+                whole || count < NESTED_SITES_MAX ? count : NESTED_SITES_MAX, profile);
+}
+
+static json_t *settings_json(const struct settings *settings)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < settings->count; i++)
+        json_put(object, settings->items[i].key, json_text(settings->items[i].value));
+    return object;
+}
+
+static void write_app(struct writer *writer, const struct model *model)
+{
+    struct json_stream *stream = &writer->stream;
+    json_stream_open(stream, "app", '{');
+    row_text(&writer->row, "id", model->id);
+    row_text(&writer->row, "attempt", model->attempt);
+    row_text(&writer->row, "name", model->name);
+    row_text(&writer->row, "label", model->label);
+    row_text(&writer->row, "spark_version", model->spark_version);
+    row_figure(&writer->row, "start_unix_ms", floor(model->start_unix_ms));
+    json_stream_fields(stream, &writer->row);
+    json_stream_value(stream, "settings", settings_json(&model->settings));
+    json_stream_close(stream, '}');
+
+    json_stream_value(stream, "complete", json_boolean(model->complete));
+    json_stream_value(stream, "running", json_boolean(model->running));
+    json_stream_value(stream, "notes", json_texts(model->notes, model->note_count));
+    row_text(&writer->row, "no_sampling_reason", model->no_sampling_reason);
+    row_text(&writer->row, "no_survival_reason", model->no_survival_reason);
+    json_stream_fields(stream, &writer->row);
+}
+
+static void write_finding(struct writer *writer, const struct finding *finding)
+{
+    struct json_stream *stream = &writer->stream;
+    struct row *row = &writer->row;
+    json_stream_open(stream, NULL, '{');
+    row_text(row, "kind", finding->kind);
+    row_text(row, "severity", severity_name(finding->severity));
+    row_text(row, "cause", finding->cause);
+    row_figure(row, "stage", finding->stage ? (double)finding->stage->id : NAN);
+    row_figure(row, "stage_attempt", finding->stage ? (double)finding->stage->attempt : NAN);
+    row_figure(row, "task", finding->task ? (double)finding->task->id : NAN);
+    row_text(row, "executor", finding->executor ? finding->executor->id : NULL);
+    json_stream_fields(stream, row);
+    json_stream_value(stream, "inferred", json_boolean(finding->inferred));
+
+    if (finding->site_method || finding->site_class) {
+        row_text(row, "method", finding->site_method);
+        row_figure(row, "line", finding->site_line ? (double)finding->site_line : NAN);
+        row_text(row, "class", finding->site_class);
+        json_stream_row(stream, "site", row);
+    } else {
+        json_stream_value(stream, "site", json_null());
+    }
+    json_t *views = json_array();
+    json_stream_open(stream, "evidence", '[');
+    for (size_t i = 0; i < finding->evidence_count; i++) {
+        json_stream_value(stream, NULL, json_text(finding->evidence[i].text));
+        json_push(views, json_text(evidence_view_name(finding->evidence[i].view)));
+    }
+    json_stream_close(stream, ']');
+    json_stream_value(stream, "evidence_views", views);
+
+    char *lever = finding->paste ? memory_printf("%s %s", finding->lever, finding->paste) : NULL;
+    row_text(row, "lever", lever ? lever : finding->lever);
+    row_text(row, "paste", finding->paste);
+    row_text(row, "metric", finding->metric);
+    row_figure(row, "saving_ms", finding->saving_ms);
+    row_figure(row, "saving_core_hours", finding->saving_core_hours);
+    json_stream_fields(stream, row);
+    free(lever);
+    json_stream_close(stream, '}');
+}
+
+static void add_owner(struct row *row, const struct owner *owner)
+{
+    row_figure(row, "task", owner->task ? (double)owner->task->id : NAN);
+    row_figure(row, "stage", owner->stage ? (double)owner->stage->id : NAN);
+    row_text(row, "family", owner->family);
+}
+
+static void write_ooms(struct writer *writer, const struct executor *executor)
+{
+    json_stream_open(&writer->stream, "out_of_memory", '[');
+    for (size_t i = 0; i < executor->oom_count; i++) {
+        const struct out_of_memory *oom = &executor->ooms[i];
+        row_figure(&writer->row, "time_ms", oom->time_ms);
+        row_text(&writer->row, "kind", memory_kind_name(oom->kind));
+        add_owner(&writer->row, &oom->owner);
+        row_of_frames(&writer->row, oom->stack, NULL);
+        json_stream_row(&writer->stream, NULL, &writer->row);
+    }
+    json_stream_close(&writer->stream, ']');
+}
+
+static void write_executor(struct writer *writer, const struct executor *executor)
+{
+    struct json_stream *stream = &writer->stream;
+    json_stream_open(stream, NULL, '{');
+    row_of_executor(&writer->row, executor);
+    json_stream_fields(stream, &writer->row);
+    json_stream_value(stream, "counted", json_boolean(executor->counted));
+    row_figure(&writer->row, "young", executor->figures.young_gcs);
+    row_figure(&writer->row, "full", executor->figures.full_gcs);
+    row_figure(&writer->row, "other", executor->figures.other_pauses);
+    json_stream_row(stream, "pause_counts", &writer->row);
+    row_of_memory(&writer->row, &executor->peak);
+    json_stream_row(stream, "peak", &writer->row);
+    json_stream_value(stream, "flags", settings_json(&executor->flags));
+    json_t *chosen = json_array();
+    for (size_t i = 0; i < executor->flags.count; i++)
+        if (executor->flags.items[i].chosen)
+            json_push(chosen, json_text(executor->flags.items[i].key));
+    json_stream_value(stream, "chosen_flags", chosen);
+    write_ooms(writer, executor);
+    json_stream_close(stream, '}');
+}
+
+static void write_stage(struct writer *writer, const struct stage *stage, bool whole)
+{
+    json_stream_open(&writer->stream, NULL, '{');
+    row_of_stage(&writer->row, stage);
+    json_stream_fields(&writer->stream, &writer->row);
+    json_stream_value(&writer->stream, "operators",
+                      json_texts(stage->operators, stage->operator_count));
+    write_nested_sites(writer, &stage->profile, whole);
+    json_stream_close(&writer->stream, '}');
+}
+
+static void write_family(struct writer *writer, const struct family *family, bool whole)
+{
+    json_stream_open(&writer->stream, NULL, '{');
+    row_of_family(&writer->row, family);
+    json_stream_fields(&writer->stream, &writer->row);
+    json_stream_value(&writer->stream, "counted", json_boolean(family->counted));
+    write_nested_sites(writer, &family->profile, whole);
+    json_stream_close(&writer->stream, '}');
+}
+
+static void write_humongous(struct writer *writer, const struct profile *profile)
+{
+    struct arena arena = {0};
+    size_t count;
+    const struct site *sites = ranking_humongous(&arena, profile, &count);
+    json_stream_open(&writer->stream, "humongous", '[');
+    for (size_t i = 0; i < count; i++) {
+        row_text(&writer->row, "place", stack_place(&arena, sites[i].stack));
+        row_of_frames(&writer->row, sites[i].stack, sites[i].class_name);
+        row_figure(&writer->row, "below_bytes", sites[i].humongous_below_bytes);
+        row_figure(&writer->row, "objects", round(sites[i].tally.objects));
+        row_figure(&writer->row, "allocated_bytes", round(sites[i].tally.bytes));
+        row_figure(&writer->row, "gc_caused_ms", sites[i].tally.caused_ms);
+        json_stream_row(&writer->stream, NULL, &writer->row);
+    }
+    json_stream_close(&writer->stream, ']');
+    arena_destroy(&arena);
+}
+
+static void write_tasks(struct writer *writer, const struct report *report)
+{
+    size_t count;
+    const struct task **tasks = report_tasks(report, &count);
+    json_stream_open(&writer->stream, "tasks", '[');
+    for (size_t i = 0; i < count; i++) {
+        row_of_task(&writer->row, tasks[i]);
+        json_stream_row(&writer->stream, NULL, &writer->row);
+    }
+    json_stream_close(&writer->stream, ']');
+    free(tasks);
+}
+
+static void write_pause(const struct pause *pause, const struct executor *executor, void *context)
+{
+    struct writer *writer = context;
+    row_of_pause(&writer->row, pause, executor);
+    json_stream_row(&writer->stream, NULL, &writer->row);
+}
+
+static void write_parts(struct writer *writer, const struct report *report)
+{
+    const struct model *model = report->model;
+    struct json_stream *stream = &writer->stream;
+    json_stream_open(stream, "executors", '[');
+    for (size_t i = 0; i < model->executor_count; i++)
+        write_executor(writer, &model->executors[i]);
+    json_stream_close(stream, ']');
+
+    json_stream_open(stream, "stages", '[');
+    for (size_t i = 0; i < model->stage_count; i++)
+        if (!report->stage || report->stage == model->stages[i])
+            write_stage(writer, model->stages[i], report->stage || report->whole);
+    json_stream_close(stream, ']');
+
+    json_stream_open(stream, "families", '[');
+    for (size_t i = 0; !report->stage && i < model->family_count; i++)
+        write_family(writer, model->families[i], report->whole);
+    json_stream_close(stream, ']');
+}
+
+void report_write_json(FILE *out, const struct report *report)
+{
+    struct writer writer = {.stream.out = out};
+    struct json_stream *stream = &writer.stream;
+    const struct profile *profile = report_profile(report);
+    json_stream_open(stream, NULL, '{');
+    json_stream_value(stream, "schema", json_integer(JSON_SCHEMA));
+    json_stream_value(stream, "verdict", json_text(report->diagnosis->verdict));
+    write_app(&writer, report->model);
+    json_stream_open(stream, "findings", '[');
+    for (size_t i = 0; i < report->diagnosis->finding_count; i++)
+        write_finding(&writer, &report->diagnosis->findings[i]);
+    json_stream_close(stream, ']');
+
+    json_stream_open(stream, "totals", '{');
+    row_of_totals(&writer.row, report->model);
+    json_stream_fields(stream, &writer.row);
+    json_stream_close(stream, '}');
+    if (report->task) {
+        json_stream_open(stream, "task", '{');
+        row_of_task(&writer.row, report->task);
+        row_of_fates(&writer.row, &profile->total);
+        json_stream_fields(stream, &writer.row);
+        json_stream_close(stream, '}');
+    }
+    write_parts(&writer, report);
+    write_sites(&writer, "sites", profile->sites, profile->site_count, profile);
+    write_sites(&writer, "lines", profile->lines, profile->line_count, profile);
+    write_humongous(&writer, profile);
+    if (report->with_tasks)
+        write_tasks(&writer, report);
+    if (report->with_pauses) {
+        json_stream_open(stream, "pauses", '[');
+        report_visit_pauses(report, write_pause, &writer);
+        json_stream_close(stream, ']');
+    }
+    json_stream_close(stream, '}');
+}
+
+json_t *report_json(const struct report *report)
+{
+    struct report summary = *report;
+    summary.with_tasks = summary.with_pauses = false;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = memory_check(open_memstream(&text, &size));
+    report_write_json(out, &summary);
+    memory_check(fclose(out) == 0 ? text : NULL);
+    json_t *value = memory_check(json_loadb(text, size, 0, NULL));
+    free(text);
+    return value;
+}

@@ -1,0 +1,30 @@
+/* The tables of the text report. Each starts with an empty line, and prints nothing if it has no
+ * rows. `most` bounds the rows; the ones that matter most are kept. */
+#ifndef EDENSCOPE_COLLECTOR_OUTPUT_REPORT_TABLES_H
+#define EDENSCOPE_COLLECTOR_OUTPUT_REPORT_TABLES_H
+
+#include "collector/output/report.h"
+#include "collector/output/table.h"
+
+void report_table_executors(const struct terminal *terminal, const struct model *model,
+                            size_t most);
+
+/* Stages, and the thread families that rank among them. */
+void report_table_owners(const struct terminal *terminal, const struct model *model, size_t most);
+
+void report_table_lines(const struct terminal *terminal, const struct profile *profile,
+                        size_t most);
+void report_table_sites(const struct terminal *terminal, const struct profile *profile,
+                        size_t most);
+void report_table_humongous(const struct terminal *terminal, const struct profile *profile,
+                            size_t most);
+
+/* All of the report's tasks by id, or with `most` below their number, the longest. */
+void report_table_tasks(const struct terminal *terminal, const struct report *report, size_t most);
+
+void report_table_pauses(const struct terminal *terminal, const struct report *report);
+
+/* `3`, or `3.1` for a later attempt. */
+struct quantity report_stage_id(const struct stage *stage);
+
+#endif
