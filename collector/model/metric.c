@@ -120,10 +120,15 @@ double figure_ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
+size_t quantile_rank(size_t count, double share)
+{
+    size_t covered = (size_t)ceil(share * (double)count);
+    return covered > 0 ? covered - 1 : 0;
+}
+
 double quantile(const double *sorted, size_t count, double share)
 {
-    size_t rank = (size_t)ceil(share * (double)count);
-    return count == 0 ? NAN : sorted[rank > 0 ? rank - 1 : 0];
+    return count == 0 ? NAN : sorted[quantile_rank(count, share)];
 }
 
 static int compare_doubles(const void *a, const void *b)

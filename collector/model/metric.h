@@ -95,5 +95,7 @@ double figure_ratio(double part, double whole);
 void quantile_sort(double *values, size_t count);
 /* The least value that at least `share` of them do not exceed; NAN if there are none. */
 double quantile(const double *sorted, size_t count, double share);
+/* The index of that value. */
+size_t quantile_rank(size_t count, double share);
 
 #endif

@@ -48,7 +48,7 @@ static const char *enclosing_method(struct arena *arena, const char *closure)
     return name;
 }
 
-static const char *user_place(struct arena *arena, const char *closure)
+const char *closure_place(struct arena *arena, const char *closure)
 {
     const char *dot = strrchr(closure, '.');
     bool is_class = !dot || (dot[1] >= 'A' && dot[1] <= 'Z');
@@ -60,7 +60,7 @@ static const char *user_place(struct arena *arena, const char *closure)
     return arena_printf(arena, "%.*s.%s", (int)length, owner, enclosing_method(arena, closure));
 }
 
-static const char *step_of(struct arena *arena, const struct rdd *rdd)
+const char *rdd_step(struct arena *arena, const struct rdd *rdd)
 {
     for (size_t i = 0; i < COUNT_OF(RDD_STEPS); i++)
         if (strcmp(code_short_class(rdd->class_name), RDD_STEPS[i].class_name) == 0)
@@ -92,14 +92,14 @@ static const char *work_of(struct arena *arena, const struct stage *stage)
     size_t step_count = 0;
     for (size_t i = 0; i < stage->rdd_count; i++) {
         const struct rdd *rdd = &stage->rdds[i];
-        const char *step = step_of(arena, rdd);
+        const char *step = rdd_step(arena, rdd);
         if (step && strcmp(step, later_step) != 0 && step_count++ < STEPS_MAX) {
             steps = joined(arena, step, " > ", steps);
             later_step = step;
         }
         for (size_t j = 0; !place && j < rdd->closure_count; j++)
             if (code_origin(rdd->closures[j]) == ORIGIN_USER)
-                place = user_place(arena, rdd->closures[j]);
+                place = closure_place(arena, rdd->closures[j]);
     }
     const char *operators = NULL;
     for (size_t i = 0; i < stage->operator_count; i++)

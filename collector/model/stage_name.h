@@ -8,4 +8,10 @@
  * it from others: `load users: shuffle read > mapValues in Job.main`. `stages` are in order. */
 void stage_name_all(struct arena *arena, struct stage *const *stages, size_t count);
 
+/* `shuffle read`, `mapValues`; NULL if the RDD is one of Spark's inner workings. */
+const char *rdd_step(struct arena *arena, const struct rdd *rdd);
+
+/* Where a closure was written: `Job.main` for `com.acme.Job$.$anonfun$main$2`. */
+const char *closure_place(struct arena *arena, const char *closure);
+
 #endif
