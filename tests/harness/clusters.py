@@ -1,10 +1,9 @@
 """Cluster managers on loopback, for a `Spark`. Each lasts for a `with` block."""
 
 import contextlib
-import shutil
 import signal
 
-from harness import jvm, paths, processes
+from harness import jvm, processes
 
 # What the mini cluster needs beside SPARK_3's jars, whose Hadoop is of this version.
 _YARN_JARS = [
@@ -34,22 +33,13 @@ def standalone(spark):
             yield url
 
 
-def _maven_jar(group, artifact, version):
-    jar = paths.CACHE / "jars" / f"{artifact}-{version}.jar"
-    if not jar.exists():
-        assert shutil.which("mvn"), f"install Maven: this test needs {artifact}"
-        command = ["mvn", "-q", "-B", "dependency:copy", f"-DoutputDirectory={jar.parent}"]
-        processes.run([*command, f"-Dartifact={group}:{artifact}:{version}"], timeout=900)
-    return jar
-
-
 @contextlib.contextmanager
 def yarn(spark):
     """Hadoop's MiniYARNCluster, for a SPARK_3. Yields the folder above its containers' logs."""
     conf = spark.folder / "hadoop"
     conf.mkdir()
     # Spark's jars come last: one of them holds a web proxy that the shaded Hadoop cannot run.
-    jars = [_maven_jar(*name) for name in _YARN_JARS]
+    jars = [jvm.maven_jar(*name) for name in _YARN_JARS]
     jars += [jvm.job_jar("yarn"), spark.home / "jars" / "*"]
     command = [jvm.java_home() / "bin/java", *_CHEAP, "--add-opens=java.base/java.lang=ALL-UNNAMED"]
     command += [f"-Djava.io.tmpdir={spark.folder}", f"-Dtest.build.data={spark.folder / 'yarn'}"]

@@ -51,6 +51,15 @@ def conda_environment(name, *packages):
     return prefix
 
 
+def maven_jar(group, artifact, version):
+    jar = paths.CACHE / "jars" / f"{artifact}-{version}.jar"
+    if not jar.exists():
+        assert shutil.which("mvn"), f"install Maven: this test needs {artifact}"
+        command = ["mvn", "-q", "-B", "dependency:copy", f"-DoutputDirectory={jar.parent}"]
+        processes.run([*command, f"-Dartifact={group}:{artifact}:{version}"], timeout=900)
+    return jar
+
+
 @functools.cache
 def job_jar(folder):
     """Compiles tests/jobs/FOLDER for Java 8, unless a jar of the same sources is at hand."""
