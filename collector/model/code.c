@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "proto/sql_operators.h"
+
 #define GENERATED_CLASS "org.apache.spark.sql.catalyst.expressions.GeneratedClass"
 #define LAMBDA_CLASS "$$Lambda"
 
@@ -69,35 +71,6 @@ static const char *const LIBRARIES[] = {
     "com.ctc.wstx.",
     "io.fabric8.",
     "com.thoughtworks.paranamer.",
-};
-
-/* Prefixes of generated members: CodegenSupport.variablePrefix in Spark. */
-static const struct {
-    const char *prefix, *name;
-} OPERATORS[] = {
-    {"agg_", "HashAggregate"},
-    {"hashAgg_", "HashAggregate"},
-    {"sortAgg_", "SortAggregate"},
-    {"bhj_", "BroadcastHashJoin"},
-    {"shj_", "ShuffledHashJoin"},
-    {"smj_", "SortMergeJoin"},
-    {"bnlj_", "BroadcastNestedLoopJoin"},
-    {"scan_", "Scan"},
-    {"memoryScan_", "InMemoryTableScan"},
-    {"rdd_", "Scan"},
-    {"project_", "Project"},
-    {"filter_", "Filter"},
-    {"sort_", "Sort"},
-    {"expand_", "Expand"},
-    {"generate_", "Generate"},
-    {"range_", "Range"},
-    {"sample_", "Sample"},
-    {"columnartorow_", "ColumnarToRow"},
-    {"locallimit_", "LocalLimit"},
-    {"globallimit_", "GlobalLimit"},
-    {"mapelements_", "MapElements"},
-    {"serializefromobject_", "SerializeFromObject"},
-    {"deserializetoobject_", "DeserializeToObject"},
 };
 
 static bool starts_with(const char *text, const char *prefix)
@@ -241,10 +214,12 @@ const char *code_sql_operator(const char *name)
     if (!starts_with(name, GENERATED_CLASS))
         return NULL;
     /* The prefix starts a method's name, or an inner class's: `...$hashAgg_FastHashMap_0.find`. */
-    for (const char *at = name + strlen(GENERATED_CLASS); (at = strpbrk(at, "$.")); at++)
-        for (size_t i = 0; i < COUNT_OF(OPERATORS); i++)
-            if (starts_with(at + 1, OPERATORS[i].prefix))
-                return OPERATORS[i].name;
+    for (const char *at = name + strlen(GENERATED_CLASS); (at = strpbrk(at, "$.")); at++) {
+        size_t length = strcspn(at + 1, "_$.");
+        int number = at[1 + length] == '_' ? sql_operator_find(at + 1, length) : -1;
+        if (number >= 0)
+            return sql_operator_name(number);
+    }
     return NULL;
 }
 
@@ -292,7 +267,8 @@ const char *stack_place(struct arena *arena, const struct stack *stack)
                 return arena_printf(arena, "%s (generated code)", at->method->sql_operator);
         const char *name = code_short_method(frame->method->name);
         if (starts_with(name, "GeneratedIterator"))
-            return "fused SQL operators (generated code)";
+            return "fused operators (generated code)";
+        name += starts_with(name, "Specific") ? strlen("Specific") : 0;
         return arena_printf(arena, "%.*s (generated code)", (int)strcspn(name, "."), name);
     }
     const char *name = code_short_method(frame->method->name);

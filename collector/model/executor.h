@@ -112,7 +112,8 @@ struct executor {
     double start_ms, end_ms;
     enum executor_end end;
     double paused_since_ms; /* the stream ends inside a pause that began then; else NAN */
-    double process_cpu_ms;
+    double process_cpu_ms, children_cpu_ms;
+    double task_runqueue_ms; /* task threads were ready to run, but had no core */
 
     struct figures figures; /* gc_caused_ms is its tasks' part of pause_ms */
     struct tally tally;

@@ -133,9 +133,10 @@ static double mean_weight(const struct tally *tally)
 
 /* A sample of weight w for an object of size s adds w(w - s) to the variance, and taking a stack
  * that brings its weight to W adds W(W - w). */
-static void scale_class(struct class_entry *class, double factor, double caused_factor)
+static void scale_class(struct class_entry *class, struct scaling scaling, double caused_factor)
 {
     struct tally *all = &class->all.tally;
+    double factor = tally_is_certain(all) ? scaling.certain : scaling.other;
     double weight = mean_weight(all);
     double size = all->objects > 0 ? all->bytes / all->objects : 0;
     class->sampling_noise = factor * fmax(weight - size, LEAST_VARIANCE_SHARE * weight);
@@ -222,17 +223,19 @@ struct profile ledger_close(struct ledger *ledger, struct arena *arena, double e
     struct class_entry *class;
     match_stacks(ledger, &pieces, &scratch);
 
-    double sampled_bytes = 0;
+    double certain_bytes = 0;
+    double other_bytes = 0;
     for (class = index_first(&ledger->classes); class; class = index_next(class)) {
         make_consistent(&class->all.tally);
-        sampled_bytes += class->all.tally.bytes;
+        *(tally_is_certain(&class->all.tally) ? &certain_bytes : &other_bytes) +=
+            class->all.tally.bytes;
     }
-    double factor = sampled_bytes > 0 && !isnan(exact_bytes) ? exact_bytes / sampled_bytes : 1;
+    struct scaling scaling = tally_scaling(exact_bytes, certain_bytes, other_bytes);
 
     struct ranking ranking = {0};
     struct tally total = {0};
     for (class = index_first(&ledger->classes); class; class = index_next(class)) {
-        scale_class(class, factor, caused_factor);
+        scale_class(class, scaling, caused_factor);
         tally_add(&total, &class->all.tally);
         if (class->all.humongous_below_bytes > 0)
             total.bytes_squared -= class->all.tally.bytes_squared;
@@ -251,7 +254,7 @@ struct profile ledger_close(struct ledger *ledger, struct arena *arena, double e
         rank(&ranking, row, piece->class->sampling_noise,
              stacking_variance(piece) * share_or(row.tally.bytes, piece->bytes, 0));
     }
-    if (sampled_bytes == 0 && exact_bytes > 0)
+    if (certain_bytes + other_bytes == 0 && exact_bytes > 0)
         rank(&ranking, (struct allocation){.tally.bytes = exact_bytes}, 0, 0);
     if (!isnan(exact_bytes))
         total.bytes = exact_bytes;

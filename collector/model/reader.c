@@ -89,12 +89,16 @@ static double since_app_began(double counter, double before)
 
 static void read_pulse(struct reader *reader, const Eds__Pulse *record, double time_ms)
 {
-    struct counters *counters = &reader->counters;
-    counters->allocated_bytes = fmax(counters->allocated_bytes, MEASURED(record, allocated_bytes));
-    counters->process_cpu_us = fmax(counters->process_cpu_us, MEASURED(record, process_cpu_us));
-    counters->cycles = fmax(counters->cycles, MEASURED(record, cycles));
-    counters->cycle_ms = fmax(counters->cycle_ms, MEASURED(record, cycle_ms));
-    counters->stall_ms = fmax(counters->stall_ms, MEASURED(record, stall_ms));
+#define ADVANCE(field)                                                                             \
+    (reader->counters.field = fmax(reader->counters.field, MEASURED(record, field)))
+    ADVANCE(allocated_bytes);
+    ADVANCE(process_cpu_us);
+    ADVANCE(children_cpu_us);
+    ADVANCE(task_runqueue_us);
+    ADVANCE(cycles);
+    ADVANCE(cycle_ms);
+    ADVANCE(stall_ms);
+#undef ADVANCE
     for (size_t i = 0; i < record->n_families; i++)
         reader_add_family(reader, record->families[i]);
     if (reader->phase != IN_APP)
@@ -251,7 +255,7 @@ struct stream_damage reader_read(struct owners *owners, struct notes *notes,
                                  const struct catalog_member *member, struct executor *executor)
 {
     struct model *model = owners->model;
-    const struct counters unsent = {NAN, NAN, NAN, NAN, NAN};
+    const struct counters unsent = {NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     struct reader reader = {
         .model = model,
         .owners = owners,
@@ -272,6 +276,8 @@ struct stream_damage reader_read(struct owners *owners, struct notes *notes,
     executor->figures.cycle_ms = COUNTED(&reader, cycle_ms);
     executor->figures.stall_ms = COUNTED(&reader, stall_ms);
     executor->process_cpu_ms = COUNTED(&reader, process_cpu_us) / 1e3;
+    executor->children_cpu_ms = COUNTED(&reader, children_cpu_us) / 1e3;
+    executor->task_runqueue_ms = COUNTED(&reader, task_runqueue_us) / 1e3;
     ARRAY_SORT(executor->pauses, executor->pause_count, compare_pauses);
     pulses_close(&reader.pulses, &model->source->arena, executor);
     reader_close_work(&reader);

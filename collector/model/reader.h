@@ -16,7 +16,8 @@ struct stream_damage reader_read(struct owners *owners, struct notes *notes,
 
 /* What counts up from the JVM's start. NAN until it is sent. */
 struct counters {
-    double allocated_bytes, process_cpu_us, cycles, cycle_ms, stall_ms;
+    double allocated_bytes, process_cpu_us, children_cpu_us, task_runqueue_us;
+    double cycles, cycle_ms, stall_ms;
 };
 
 /* A census, packed until the tasks that it names have their last addresses. */

@@ -9,7 +9,9 @@ static const char OTHER_THREADS[] = "(other threads)";
 struct account {
     struct open_stage *stage;
     struct open_family *family;
-    struct tally sampled;
+    /* Only humongous objects count as certain here, as others are judged in later records, which
+     * do not show how they were sampled. */
+    struct tally certain, other;
     double exact_bytes, bytes_before;
 };
 
@@ -108,7 +110,8 @@ static void add_owner_samples(struct reader *reader, struct account *account,
     for (size_t i = 0; i < class_count; i++) {
         struct allocation samples = samples_of(reader, classes[i]);
         ledger_add_class(ledger, arena, &samples);
-        tally_add(&account->sampled, &samples.tally);
+        bool certain = tally_is_certain(&samples.tally) && samples.humongous_below_bytes > 0;
+        tally_add(certain ? &account->certain : &account->other, &samples.tally);
     }
     for (size_t i = 0; breakdown && i < breakdown->n_stacks; i++) {
         struct allocation samples = samples_of(reader, breakdown->stacks[i]);
@@ -203,8 +206,13 @@ void reader_close_work(struct reader *reader)
     executor->figures.gc_caused_ms = 0;
     for (struct account *account = index_first(&reader->accounts); account;
          account = index_next(account)) {
-        struct tally *sampled = &account->sampled;
-        tally_scale(sampled, sampled->bytes > 0 ? account->exact_bytes / sampled->bytes : 0);
+        struct tally *sampled = &account->other;
+        struct scaling scaling =
+            tally_scaling(account->exact_bytes, account->certain.bytes, sampled->bytes);
+        tally_scale(&account->certain, scaling.certain);
+        tally_scale(sampled, scaling.other);
+        account->certain.bytes_squared = 0;
+        tally_add(sampled, &account->certain);
         tally_add(&executor->tally, sampled);
         if (account->family) {
             account->family->family->allocated_bytes += account->exact_bytes;

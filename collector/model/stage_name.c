@@ -60,17 +60,22 @@ const char *closure_place(struct arena *arena, const char *closure)
     return arena_printf(arena, "%.*s.%s", (int)length, owner, enclosing_method(arena, closure));
 }
 
-const char *rdd_step(struct arena *arena, const struct rdd *rdd)
+static const char *kind_of(const struct rdd *rdd)
 {
     for (size_t i = 0; i < COUNT_OF(RDD_STEPS); i++)
         if (strcmp(code_short_class(rdd->class_name), RDD_STEPS[i].class_name) == 0)
             return RDD_STEPS[i].step;
-    if (rdd->closure_count == 0)
-        return NULL;
-    if (strstr(rdd->closures[0], ".execution.python."))
-        return "Python";
-    if (!is_rdd_api(rdd->closures[0]))
-        return NULL;
+    for (size_t i = 0; i < rdd->closure_count; i++)
+        if (strstr(rdd->closures[i], ".execution.python."))
+            return "Python";
+    return NULL;
+}
+
+const char *rdd_step(struct arena *arena, const struct rdd *rdd)
+{
+    const char *kind = kind_of(rdd);
+    if (kind || rdd->closure_count == 0 || !is_rdd_api(rdd->closures[0]))
+        return kind;
     const char *step = enclosing_method(arena, rdd->closures[0]);
     return strstr(step, "Internal") || strstr(step, "WithEvaluator") ? NULL : step;
 }
@@ -89,10 +94,12 @@ static const char *work_of(struct arena *arena, const struct stage *stage)
     const char *steps = NULL;
     const char *later_step = "";
     const char *place = NULL;
+    bool is_query = !isnan(stage->sql_execution_id) || stage->operator_count > 0;
     size_t step_count = 0;
     for (size_t i = 0; i < stage->rdd_count; i++) {
         const struct rdd *rdd = &stage->rdds[i];
-        const char *step = rdd_step(arena, rdd);
+        /* In a query, the maps between its operators are Spark's own. */
+        const char *step = is_query ? kind_of(rdd) : rdd_step(arena, rdd);
         if (step && strcmp(step, later_step) != 0 && step_count++ < STEPS_MAX) {
             steps = joined(arena, step, " > ", steps);
             later_step = step;
@@ -102,8 +109,13 @@ static const char *work_of(struct arena *arena, const struct stage *stage)
                 place = closure_place(arena, rdd->closures[j]);
     }
     const char *operators = NULL;
-    for (size_t i = 0; i < stage->operator_count; i++)
-        operators = joined(arena, operators, ", ", stage->operators[i]);
+    for (size_t i = 0; i < stage->operator_count; i++) {
+        bool goes_without_saying =
+            strcmp(stage->operators[i], "Project") == 0 ||
+            (strcmp(stage->operators[i], "Scan") == 0 && steps && strstr(steps, "scan"));
+        if (!goes_without_saying || (!steps && stage->operator_count == 1))
+            operators = joined(arena, operators, ", ", stage->operators[i]);
+    }
     return joined(arena, joined(arena, steps, " > ", operators), " in ", place);
 }
 

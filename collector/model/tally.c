@@ -35,6 +35,23 @@ void tally_scale(struct tally *tally, double factor)
     tally->bytes_squared *= factor * factor;
 }
 
+bool tally_is_certain(const struct tally *tally)
+{
+    return tally->samples > 0 && tally->objects > 0 && tally->objects < 1.1 * tally->samples;
+}
+
+/* Beyond a factor of two, the difference is not the other samples' error: some were lost. */
+struct scaling tally_scaling(double exact_bytes, double certain_bytes, double other_bytes)
+{
+    if (isnan(exact_bytes) || certain_bytes + other_bytes == 0)
+        return (struct scaling){1, 1};
+    double rest = exact_bytes - certain_bytes;
+    if (rest > other_bytes / 2 && rest < other_bytes * 2)
+        return (struct scaling){1, rest / other_bytes};
+    double factor = exact_bytes / (certain_bytes + other_bytes);
+    return (struct scaling){factor, factor};
+}
+
 struct estimate estimate_share(double share, double effective_samples, double samples)
 {
     if (isnan(share))

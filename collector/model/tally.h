@@ -2,6 +2,8 @@
 #ifndef EDENSCOPE_COLLECTOR_MODEL_TALLY_H
 #define EDENSCOPE_COLLECTOR_MODEL_TALLY_H
 
+#include <stdbool.h>
+
 /* Tallies add up. In a model their bytes are scaled to the exact count. All is 0 without samples.
  * proto/edenscope.proto defines the fields. */
 struct tally {
@@ -41,6 +43,16 @@ void tally_add(struct tally *sum, const struct tally *part);
 
 /* Scales bytes and objects. Sample counts and GC caused stay. */
 void tally_scale(struct tally *tally, double factor);
+
+/* Objects far larger than the sampling interval are all seen, so their sum has no error to correct.
+ */
+bool tally_is_certain(const struct tally *tally);
+
+/* The factors that bring sampled bytes to the exact count, which is NAN if there is none. */
+struct scaling {
+    double certain, other;
+};
+struct scaling tally_scaling(double exact_bytes, double certain_bytes, double other_bytes);
 
 struct estimate tally_survival(const struct tally *tally);
 struct fates tally_fates(const struct tally *tally);

@@ -8,8 +8,10 @@
 
 /* Where Spark's UI turns GC time red. */
 static const double HIGH_GC_RATIO = 0.1;
-/* A survival whose interval is wider than this is marked as rough. */
+/* A survival whose interval is wider than this is marked as rough, and so is blame that rests on
+ * fewer samples than this. */
 static const double ROUGH_INTERVAL = 0.2;
+static const double ROUGH_SAMPLES = 10;
 /* In a shortened table, a row below this share of both bytes and GC caused is not worth a line. */
 static const double SLIGHT_SHARE = 0.005;
 
@@ -122,43 +124,81 @@ void report_table_executors(const struct terminal *terminal, const struct model 
     free(order);
 }
 
-struct owner_row {
-    const struct stage *stage;
-    const struct family *family;
-    double gc_ms, bytes;
-    size_t place;
-};
-
-static int compare_owners(const void *left, const void *right)
+static double gc_rank(const struct figures *figures)
 {
-    const struct owner_row *a = left;
-    const struct owner_row *b = right;
-    int order = descending(a->gc_ms, b->gc_ms);
-    if (!order)
-        order = descending(a->bytes, b->bytes);
-    return order ? order : ORDER(a->place, b->place);
+    return isnan(figures->gc_caused_ms) ? figures->gc_suffered_ms : figures->gc_caused_ms;
 }
 
-static void add_owner(struct table *table, const struct owner_row *row)
+static int compare_stages(const void *left, const void *right)
 {
-    struct figures unmeasured;
-    figures_clear(&unmeasured);
-    const struct figures *figures = row->stage ? &row->stage->figures : &unmeasured;
-    const struct profile *profile = row->stage ? &row->stage->profile : &row->family->profile;
-    if (row->stage)
-        table_cell(table, "%s %s", report_stage_id(row->stage).text, row->stage->name);
-    else
-        table_cell(table, "%s%s",
-                   row->family->name[0] == '(' ? "" : "threads: ", row->family->name);
+    const struct stage *a = *(const struct stage *const *)left;
+    const struct stage *b = *(const struct stage *const *)right;
+    int order = descending(gc_rank(&a->figures), gc_rank(&b->figures));
+    if (!order)
+        order = descending(a->figures.allocated_bytes, b->figures.allocated_bytes);
+    return order ? order : ORDER(a->id, b->id);
+}
+
+static void add_stage_figures(struct table *table, const struct figures *figures,
+                              const struct tally *tally)
+{
     table_quantity(table, UNIT_COUNT, figures->task_count);
     add_unless_zero(table, UNIT_COUNT, figures->failed_tasks);
     table_quantity(table, UNIT_MS, figures->task_ms);
-    table_quantity(table, UNIT_BYTES, row->bytes);
-    add_survival(table, tally_survival(&profile->total));
+    table_quantity(table, UNIT_BYTES, figures->allocated_bytes);
+    add_survival(table, tally_survival(tally));
     add_unless_zero(table, UNIT_BYTES, figures->spill_bytes);
     table_quantity(table, UNIT_MS, figures->gc_suffered_ms);
-    table_quantity(table, UNIT_MS, row->stage ? figures->gc_caused_ms : row->family->gc_caused_ms);
+    table_quantity(table, UNIT_MS, figures->gc_caused_ms);
     add_gc_ratio(table, figures->gc_ratio);
+}
+
+static void add_non_task_threads(struct table *table, const struct model *model)
+{
+    struct figures figures;
+    struct tally tally = {0};
+    const char *largest = NULL;
+    figures_clear(&figures);
+    for (size_t i = 0; i < model->family_count; i++) {
+        const struct family *family = model->families[i];
+        if (family->counted) {
+            largest = largest ? largest : family->name;
+            figure_add(&figures.allocated_bytes, family->allocated_bytes);
+            tally_add(&tally, &family->profile.total);
+        }
+    }
+    if (!largest)
+        return;
+    figures.gc_caused_ms = model->non_task_caused_ms;
+    table_cell(table, "outside tasks: %s, ...", largest);
+    table_style(table, STYLE_DIM);
+    add_stage_figures(table, &figures, &tally);
+}
+
+void report_table_stages(const struct terminal *terminal, const struct model *model, size_t most)
+{
+    static const struct column COLUMNS[] = {
+        {"Stage", COLUMN_TEXT, 0},       {"Tasks", COLUMN_NUMBER, 4},
+        {"Failed", COLUMN_NUMBER, 3},    {"Task time", COLUMN_NUMBER, 3},
+        {"Allocated", COLUMN_NUMBER, 0}, {"Survival", COLUMN_NUMBER, 2},
+        {"Spill", COLUMN_NUMBER, 5},     {"GC suffered", COLUMN_NUMBER, 6},
+        {"GC caused", COLUMN_NUMBER, 1}, {"GC ratio", COLUMN_NUMBER, 2},
+    };
+    size_t count = model->stage_count;
+    const struct stage **order = memory_new(count, sizeof(const struct stage *));
+    for (size_t i = 0; i < count; i++)
+        order[i] = model->stages[i];
+    ARRAY_SORT(order, count, compare_stages);
+    struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
+    size_t shown = 0;
+    for (; shown < count && shown < most; shown++) {
+        table_cell(table, "%s %s", report_stage_id(order[shown]).text, order[shown]->name);
+        add_stage_figures(table, &order[shown]->figures, &order[shown]->profile.total);
+    }
+    if (shown > 0)
+        add_non_task_threads(table, model);
+    finish(table, terminal, shown, count, "stage");
+    free(order);
 }
 
 static bool is_slight(double bytes, double caused_ms, double all_bytes, double all_caused_ms)
@@ -166,49 +206,28 @@ static bool is_slight(double bytes, double caused_ms, double all_bytes, double a
     return !(bytes > SLIGHT_SHARE * all_bytes || caused_ms > SLIGHT_SHARE * all_caused_ms);
 }
 
-void report_table_owners(const struct terminal *terminal, const struct model *model, size_t most)
+void report_table_families(const struct terminal *terminal, const struct model *model, size_t most)
 {
-    const struct column columns[] = {
-        {model->stage_count > 0 ? "Stage" : "Threads", COLUMN_TEXT, 0},
-        {"Tasks", COLUMN_NUMBER, 4},
-        {"Failed", COLUMN_NUMBER, 3},
-        {"Task time", COLUMN_NUMBER, 3},
-        {"Allocated", COLUMN_NUMBER, 0},
-        {"Survival", COLUMN_NUMBER, 2},
-        {"Spill", COLUMN_NUMBER, 5},
-        {"GC suffered", COLUMN_NUMBER, 6},
-        {"GC caused", COLUMN_NUMBER, 1},
-        {"GC ratio", COLUMN_NUMBER, 2},
+    static const struct column COLUMNS[] = {
+        {"Threads", COLUMN_TEXT, 0},    {"Allocated", COLUMN_NUMBER, 0},
+        {"Survival", COLUMN_NUMBER, 2}, {"GC caused", COLUMN_NUMBER, 1},
+        {"", COLUMN_WORD, 1},
     };
-    struct owner_row *rows = memory_new(model->stage_count + model->family_count, sizeof *rows);
-    size_t count = 0;
-    for (; count < model->stage_count; count++) {
-        const struct figures *figures = &model->stages[count]->figures;
-        double gc_ms = model->no_sampling_reason ? figures->gc_suffered_ms : figures->gc_caused_ms;
-        rows[count] =
-            (struct owner_row){model->stages[count], NULL, gc_ms, figures->allocated_bytes, count};
-    }
-    for (size_t i = 0; i < model->family_count; i++) {
-        const struct family *family = model->families[i];
-        bool slight = is_slight(family->allocated_bytes / 10, family->gc_caused_ms / 10,
-                                model->totals.allocated_bytes, model->totals.pause_ms);
-        if (family->counted && (most == SIZE_MAX || !slight)) {
-            rows[count] = (struct owner_row){NULL, family, family->gc_caused_ms,
-                                             family->allocated_bytes, count};
-            count++;
-        }
-    }
-    ARRAY_SORT(rows, count, compare_owners);
-
-    struct table *table = table_new(columns, COUNT_OF(columns));
+    struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
     size_t shown = 0;
-    size_t stages_shown = 0;
-    for (; shown < count && shown < most; shown++) {
-        add_owner(table, &rows[shown]);
-        stages_shown += rows[shown].stage != NULL;
+    for (size_t i = 0; i < model->family_count && shown < most; i++) {
+        const struct family *family = model->families[i];
+        if (most < SIZE_MAX && is_slight(family->allocated_bytes, family->gc_caused_ms,
+                                         model->totals.allocated_bytes, model->totals.pause_ms))
+            continue;
+        table_text(table, family->name);
+        table_quantity(table, UNIT_BYTES, family->allocated_bytes);
+        add_survival(table, tally_survival(&family->profile.total));
+        table_quantity(table, UNIT_MS, family->gc_caused_ms);
+        table_text(table, family->counted ? NULL : "on the driver");
+        shown++;
     }
-    finish(table, terminal, shown, shown + model->stage_count - stages_shown, "stage");
-    free(rows);
+    finish(table, terminal, shown, shown, "");
 }
 
 /* `byte[] in Arrays.copyOf`: what was allocated, and where if that is not the place itself. */
@@ -256,7 +275,8 @@ static void print_sites(const struct terminal *terminal, const struct profile *p
         table_quantity(table, UNIT_SHARE, site_share(&sites[i], profile).value);
         add_survival(table, tally_survival(tally));
         add_unless_zero(table, UNIT_SHARE, tally_fates(tally).grew_old);
-        table_quantity(table, UNIT_MS, tally->caused_ms);
+        table_cell(table, "%s%s", tally->samples < ROUGH_SAMPLES && tally->caused_ms > 0 ? "~" : "",
+                   quantity_ms(tally->caused_ms).text);
         shown++;
     }
     finish(table, terminal, shown, shown, "");

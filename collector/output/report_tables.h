@@ -9,8 +9,8 @@
 void report_table_executors(const struct terminal *terminal, const struct model *model,
                             size_t most);
 
-/* Stages, and the thread families that rank among them. */
-void report_table_owners(const struct terminal *terminal, const struct model *model, size_t most);
+void report_table_stages(const struct terminal *terminal, const struct model *model, size_t most);
+void report_table_families(const struct terminal *terminal, const struct model *model, size_t most);
 
 void report_table_lines(const struct terminal *terminal, const struct profile *profile,
                         size_t most);

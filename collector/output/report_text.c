@@ -6,7 +6,7 @@
 /* Rows of each table, so that the overview fits one screen. */
 enum {
     EXECUTOR_ROWS = 3,
-    OWNER_ROWS = 5,
+    STAGE_ROWS = 4,
     LINE_ROWS = 5,
     DETAIL_ROWS = 10,
     SHORT_ROWS = 5,
@@ -284,7 +284,9 @@ static void print_overview(struct page *page)
         return;
     if (!model->plain_jvm)
         report_table_executors(&page->terminal, model, rows(page, EXECUTOR_ROWS));
-    report_table_owners(&page->terminal, model, rows(page, OWNER_ROWS));
+    report_table_stages(&page->terminal, model, rows(page, STAGE_ROWS));
+    if (model->stage_count == 0 || page->report->whole)
+        report_table_families(&page->terminal, model, rows(page, SHORT_ROWS));
     report_table_lines(&page->terminal, &model->profile, rows(page, LINE_ROWS));
     if (page->report->whole)
         report_table_humongous(&page->terminal, &model->profile, SIZE_MAX);

@@ -71,6 +71,8 @@ void row_of_executor(struct row *row, const struct executor *executor)
     row_figure(row, "start_ms", executor->start_ms);
     row_figure(row, "end_ms", executor->end_ms);
     row_figure(row, "process_cpu_ms", executor->process_cpu_ms);
+    row_figure(row, "children_cpu_ms", executor->children_cpu_ms);
+    row_figure(row, "task_runqueue_ms", executor->task_runqueue_ms);
     add_figures(row, &executor->figures, SCOPE_EXECUTOR);
     row_figure(row, "non_task_caused_ms", executor->non_task_caused_ms);
     row_figure(row, "unattributed_ms", executor->unattributed_ms);

@@ -7,7 +7,7 @@
 enum {
     GAP = 2,
     /* Text is cut to this before a column is left out, and to the least once none can be. */
-    FAIR_TEXT_WIDTH = 28,
+    FAIR_TEXT_WIDTH = 32,
     LEAST_TEXT_WIDTH = 10,
 };
 

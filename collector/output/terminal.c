@@ -95,17 +95,28 @@ size_t terminal_columns(const char *safe)
     return columns;
 }
 
+static const char *line_number_of(const char *text)
+{
+    const char *colon = strrchr(text, ':');
+    bool numbered = colon && colon[1] && colon[1 + strspn(colon + 1, "0123456789")] == '\0';
+    return numbered ? colon : text + strlen(text);
+}
+
 void terminal_cut(char *safe, size_t columns)
 {
     if (terminal_columns(safe) <= columns)
         return;
-    const char *end = safe;
-    size_t used = strlen(ELLIPSIS);
+    const char *tail = line_number_of(safe);
+    if (2 * strlen(tail) > columns)
+        tail = "";
+    size_t used = strlen(ELLIPSIS) + strlen(tail);
+    char *end = safe;
     for (const char *next = safe; (used += columns_of(utf8_next(&next))) <= columns;)
-        end = next;
-    /* What is cut off is wider than the ellipsis, and so at least as long. */
-    snprintf(safe + (end - safe), (columns < strlen(ELLIPSIS) ? columns : strlen(ELLIPSIS)) + 1,
-             "%s", ELLIPSIS);
+        end += next - end;
+    /* What is cut out is wider than the ellipsis, and so at least as long. */
+    size_t dots = strnlen(ELLIPSIS, columns - strlen(tail));
+    memmove(end + dots, tail, strlen(tail) + 1);
+    memcpy(end, ELLIPSIS, dots);
 }
 
 void terminal_put(const struct terminal *terminal, enum style style, const char *safe)

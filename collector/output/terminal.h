@@ -41,7 +41,8 @@ char *terminal_safe(struct arena *arena, const char *text);
 /* The columns that safe text takes. */
 size_t terminal_columns(const char *safe);
 
-/* Shortens safe text in place to at most `columns`, ending it in `...` if it was longer. */
+/* Shortens safe text in place to at most `columns`, with `...` for what was cut out. A final
+ * line number, as in `Job.parse:42`, is kept. */
 void terminal_cut(char *safe, size_t columns);
 
 #endif
