@@ -29,24 +29,23 @@ static const char *find_word(const char *text, const char *word)
 
 static bool reads_like_query(const char *text)
 {
-    /* Statements that need no second keyword come first; Spark Connect's plans are last. */
-    static const char *const OPENINGS[] = {"select", "with",  "set",  "declare", "call", "execute",
-                                           "values", "grant", "copy", "explain", "use",  "add"};
+    /* A word, and what must come after it. The last are Spark Connect's plans. */
     static const char *const PAIRS[][2] = {
-        {"select", "from"}, {"select", "where"},    {"insert", "into"},   {"insert", "overwrite"},
-        {"merge", "into"},  {"update", "set"},      {"delete", "from"},   {"create", "table"},
-        {"create", "view"}, {"create", "function"}, {"create", "schema"}, {"create", "database"},
-        {"alter", "set"},   {"alter", "table"},     {"cache", "table"},   {"load", "inpath"},
-        {"from", "where"},  {"spark connect", "-"}, {"session_id", ""},   {"plan", "root"},
+        {"select", "from"},   {"select", "'"},        {"select", "\""},
+        {"select", "("},      {"insert", "into"},     {"insert", "overwrite"},
+        {"merge", "into"},    {"update", "set"},      {"delete", "from"},
+        {"create", "table"},  {"create", "view"},     {"create", "function"},
+        {"create", "schema"}, {"create", "database"}, {"alter", "set"},
+        {"alter", "table"},   {"cache", "table"},     {"load", "inpath"},
+        {"copy", "into"},     {"where", "="},         {"where", "'"},
+        {"values", "("},      {"options", "("},       {"set", "="},
+        {"declare", "'"},     {"call", "("},          {"execute", "immediate"},
+        {"identified", "by"}, {"spark connect", "-"}, {"session_id", ":"},
     };
-    const char *start = text + strspn(text, SPACE "(");
-    for (size_t i = 0; i < COUNT(OPENINGS); i++)
-        if (find_word(text, OPENINGS[i]) == start)
-            return true;
     for (size_t i = 0; i < COUNT(PAIRS); i++) {
         const char *first = find_word(text, PAIRS[i][0]);
-        if (first && strcasestr(first, PAIRS[i][1]) &&
-            (!is_word_character(*PAIRS[i][1]) || find_word(first, PAIRS[i][1])))
+        const char *next = PAIRS[i][1];
+        if (first && (is_word_character(*next) ? find_word(first, next) : strstr(first, next)))
             return true;
     }
     return false;
@@ -65,16 +64,18 @@ static size_t first_literal(const char *text)
 
 static size_t first_credential(const char *text)
 {
-    static const char *const KEYS[] = {"secret", "password",   "passwd", "pwd", "token",
-                                       "key",    "credential", "auth",   "sig"};
+    static const char *const KEYS[] = {"secret", "password", "passwd",     "pwd",
+                                       "token",  "key",      "credential", "auth"};
     size_t first = strlen(text);
     for (size_t i = 0; i < COUNT(KEYS); i++) {
         for (const char *at = strcasestr(text, KEYS[i]); at; at = strcasestr(at + 1, KEYS[i])) {
-            const char *end = at + strspn(at, LETTERS DIGITS "_.-");
+            const char *after = at + strlen(KEYS[i]);
+            const char *end = after + strspn(after, LETTERS DIGITS "_.-");
             const char *sign = end + strspn(end, SPACE "'\"");
-            /* `keyBy: ...` and `tokenize: ...` are ordinary names. */
-            bool named = !is_word_character(at[strlen(KEYS[i])]) || at[strlen(KEYS[i])] == '_';
-            if ((*sign == '=' || (*sign == ':' && named)) && (size_t)(end - text) < first)
+            /* `tokenize: words` and `group by key: step 2` are ordinary names. */
+            bool ordinary = (*after && strchr(LETTERS, *after)) ||
+                            (strcmp(KEYS[i], "key") == 0 && find_word(text, "key") == at);
+            if ((*sign == '=' || (*sign == ':' && !ordinary)) && (size_t)(end - text) < first)
                 first = (size_t)(end - text);
         }
     }
