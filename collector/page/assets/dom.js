@@ -1,4 +1,5 @@
 // Builds elements. Strings only ever become text nodes or attribute values, never markup.
+import { visible } from "./format.js";
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -14,7 +15,8 @@ function fill(node, attributes, children) {
 export function setChildren(node, ...children) {
   node.replaceChildren();
   for (const child of children.flat(Infinity)) {
-    if (child !== null && child !== undefined && child !== false) node.append(child);
+    if (child === null || child === undefined || child === false) continue;
+    node.append(typeof child === "string" ? visible(child) : child);
   }
 }
 

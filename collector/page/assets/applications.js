@@ -1,0 +1,61 @@
+// The live view's list of applications.
+import { pageData } from "./data.js";
+import { html } from "./dom.js";
+import { counted } from "./format.js";
+import { table } from "./table.js";
+import { badge, gcRatio, notices, remark, section } from "./widgets.js";
+
+function applicationCell(run) {
+  const id = run.attempt === null ? run.id : `${run.id}/${run.attempt}`;
+  return [
+    html("a", { href: `app?${new URLSearchParams({ id })}` }, run.name ?? id),
+    html("small", {}, run.label === null ? id : `${id} · ${run.label}`),
+  ];
+}
+
+function verdictCell(run) {
+  const tone = { healthy: "good", unknown: "plain" }[run.verdict] ?? "warning";
+  return [
+    badge(tone, run.verdict), " ",
+    run.regression && badge("bad", "worse than earlier runs"), " ",
+    !run.complete && !run.running && badge("plain", "incomplete"),
+    run.verdict !== "healthy" && html("small", {}, run.title),
+  ];
+}
+
+function applicationTable(name, rows) {
+  return table({
+    name, rows, limit: 50,
+    columns: [
+      { key: "name", title: "Application", wide: true, value: (run) => run.name ?? run.id,
+        cell: applicationCell },
+      { key: "verdict", title: "Verdict", wide: true, cell: verdictCell },
+      { key: "start_unix_ms", title: "Started", unit: "date" },
+      { key: "duration_ms", title: "Duration", unit: "ms" },
+      { key: "gc_ratio", title: "GC ratio", unit: "share", cell: (run) => gcRatio(run.gc_ratio) },
+      { key: "gc_core_hours", title: "Core-hours in GC", unit: "hours", bar: true },
+    ],
+  });
+}
+
+function applicationsView() {
+  const { runs, notes } = pageData().runs;
+  const running = runs.filter((run) => run.running);
+  const ended = runs.filter((run) => !run.running);
+  return [
+    notices("Some files could not be used", notes),
+    section("Running", null, running.length > 0
+      ? applicationTable("running", running)
+      : remark("No executor is sending records now.")),
+    ended.length > 0 && section("Ended", null, applicationTable("ended", ended)),
+  ];
+}
+
+export function applicationsPage() {
+  return {
+    title: "Applications",
+    facts: [`${counted(pageData().runs.runs.length, "application")} in the store`],
+    changing: true,
+    views: { applications: { draw: applicationsView } },
+  };
+}

@@ -1,0 +1,139 @@
+// A flame graph with its controls. Callers are at the top, or with "Bottom up" the classes are.
+import { legend } from "./chart.js";
+import { fitted, html, setChildren } from "./dom.js";
+import { childrenOf, flameTree, namedNode, nodeName, searchTree } from "./flame_tree.js";
+import { parameter, remember } from "./route.js";
+import { hideTip, showTip } from "./tip.js";
+import { choice, remark, toggle } from "./widgets.js";
+
+const FRAME_HEIGHT_PX = 22;
+const FRAME_LEAST_PX = 2;
+const FRAME_LABEL_PX = 28;
+
+/** The weights, with those marked that were not measured. `known` says so by a metric's name. */
+export function flameWeights(known) {
+  return [
+    { key: "allocated_bytes", title: "Allocated", unit: "bytes", needs: "allocated_bytes" },
+    { key: "survived_bytes", title: "Surviving", unit: "bytes", needs: "survival" },
+    { key: "gc_caused_ms", title: "GC caused", unit: "ms", needs: "gc_caused_ms" },
+  ].map((weight) => ({ ...weight, lack: known(weight.needs) ? null : "Not measured here" }));
+}
+
+/** The boxes to draw: the focus and its callers at full width, and all that it calls. */
+function flameBoxes(focus, leastShare) {
+  const boxes = [];
+  for (let node = focus.parent; node; node = node.parent) boxes.unshift({ node, left: 0, share: 1 });
+  const pending = [{ node: focus, left: 0, share: 1 }];
+  for (const box of pending) {
+    let { left } = box;
+    for (const node of childrenOf(box.node)) {
+      const share = node.value / focus.value;
+      if (share >= leastShare) pending.push({ node, left, share });
+      left += share;
+    }
+  }
+  return boxes.concat(pending);
+}
+
+/** The box that an arrow key leads to. Boxes come row by row, from left to right. */
+function neighbour(boxes, index, key) {
+  const { node } = boxes[index];
+  if (key === "ArrowUp") return boxes.find((box) => box.node === node.parent);
+  if (key === "ArrowDown") return boxes.find((box) => box.node.parent === node);
+  const beside = boxes[index + { ArrowLeft: -1, ArrowRight: 1 }[key]];
+  return beside?.node.depth === node.depth ? beside : undefined;
+}
+
+function flameFrame({ node, left, share }, width, { focus, found, paint }) {
+  const frame = html("div", { class: `frame ${paint.look(node)}`, role: "button" },
+    share * width >= FRAME_LABEL_PX && node.frame.label);
+  frame.tabIndex = node === focus ? 0 : -1;
+  frame.ariaLabel = node.frame.name;
+  frame.classList.toggle("caller", node.depth < focus.depth);
+  if (found) frame.classList.add(found.frames.has(node.frame) ? "found" : "passed");
+  frame.style.cssText =
+    `left:${100 * left}%;width:${100 * share}%;top:${node.depth * FRAME_HEIGHT_PX}px`;
+  return frame;
+}
+
+function flameCanvas(width, scene, zoom) {
+  const { root, focus, paint, unit } = scene;
+  if (root.value === 0) return remark("Nothing in this profile has that weight.");
+  const boxes = flameBoxes(focus, FRAME_LEAST_PX / width);
+  const frames = boxes.map((box) => flameFrame(box, width, scene));
+  const onFrame = (act) => (event) => {
+    const index = frames.indexOf(event.target);
+    if (index >= 0) act(event, boxes[index].node, index);
+    else hideTip();
+  };
+  const describe = onFrame((event, node) =>
+    showTip(event, node.frame.name, paint.facts(node, root, unit)));
+  const onkeydown = onFrame((event, node, index) => {
+    if (event.key === "Enter" || event.key === " ") zoom(node);
+    else if (event.key === "Escape") zoom(root);
+    else if (!event.key.startsWith("Arrow")) return;
+    else frames[boxes.indexOf(neighbour(boxes, index, event.key))]?.focus();
+    event.preventDefault();
+  });
+  const graph = html("div", {
+    class: "flame", onkeydown, onclick: onFrame((event, node) => zoom(node)),
+    onpointermove: describe, onfocusin: describe, onpointerleave: hideTip, onfocusout: hideTip,
+  }, frames);
+  graph.style.height = `${(boxes.at(-1).node.depth + 1) * FRAME_HEIGHT_PX}px`;
+  return graph;
+}
+
+function flameControls(weights, weight, change) {
+  const reshape = (name, value) => {
+    remember("zoom", null);
+    change(name, value);
+  };
+  return html("div", { class: "controls" },
+    choice("Weight", weights, weight, (chosen) => change("weight", chosen.key)),
+    toggle("Fold Spark, Scala and JDK", parameter("fold") !== "no",
+      (on) => reshape("fold", on ? null : "no")),
+    toggle("Bottom up", parameter("bottom-up") === "yes",
+      (on) => reshape("bottom-up", on ? "yes" : null)),
+    html("input", {
+      type: "search", placeholder: "Search frames", "aria-label": "Search frames",
+      value: parameter("find"), oninput: (event) => change("find", event.target.value),
+    }));
+}
+
+/** `keys` names one profile, or two to compare. `paint` is one of flame_paint.js. */
+export function flameGraph(keys, weights, paint) {
+  const chosenWeight = () =>
+    weights.find((weight) => weight.key === parameter("weight") && !weight.lack) ?? weights[0];
+  const status = html("p", { class: "flame-status", role: "status" });
+  const graph = fitted((width) => flameCanvas(width, scene, zoom));
+  let scene, builtFor;
+
+  function update() {
+    const { key: weight, unit } = chosenWeight();
+    const shape =
+      { weight, folded: parameter("fold") !== "no", inverted: parameter("bottom-up") === "yes" };
+    const root = builtFor === JSON.stringify(shape) ? scene.root : flameTree(keys, shape);
+    const focus = namedNode(root, parameter("zoom"));
+    const found = parameter("find") ? searchTree(root, parameter("find")) : null;
+    builtFor = JSON.stringify(shape);
+    scene = { root, focus, found, paint, unit };
+    setChildren(status,
+      html("span", {}, focus === root ? "All" : focus.frame.label, ": ",
+        root.value > 0 ? paint.total(focus.sides, root, unit) : "0"),
+      found && html("span", {}, "Found: ", paint.total(found.sides, root, unit)),
+      focus !== root && html("button", { class: "more", onclick: () => zoom(root) }, "Zoom out"));
+    graph.redraw();
+  }
+  function change(name, value) {
+    remember(name, value);
+    update();
+  }
+  function zoom(node) {
+    change("zoom", nodeName(node));
+    graph.querySelector("[tabindex='0']")?.focus({ preventScroll: true });
+    hideTip();
+  }
+
+  update();
+  return [flameControls(weights, chosenWeight(), change), status, graph, legend(paint.legend)];
+}

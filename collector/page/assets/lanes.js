@@ -1,0 +1,140 @@
+// What each lane of a timeline shows. A lane is { title, unit, high, height, keys, draw(x, y),
+// stops }. `keys` is its legend, and a stop is { time, title, facts() } for the tooltip.
+import { pathThrough } from "./chart.js";
+import { svg } from "./dom.js";
+import { capitalised, formatted } from "./format.js";
+
+const isKnown = (value) => Number.isFinite(value);
+const largest = (values) => values.reduce((most, value) => (value > most ? value : most), 0);
+const sumOfKnown = (...parts) => (parts.some(isKnown) ? parts.reduce((a, b) => a + b, 0) : null);
+
+/** `points` are [time, value]. Those with no value are passed over. */
+function trace(points, look, x, y) {
+  const placed = points.filter(([, value]) => isKnown(value)).map(([t, v]) => [x(t), y(v)]);
+  if (placed.length === 0) return null;
+  const line = pathThrough([placed[0], ...placed]);
+  const floor = `V${y(0)}H${placed[0][0]}Z`;
+  return [
+    look.includes("filled") && svg("path", { class: `area ${look}`, d: line + floor }),
+    svg("path", { class: `trace ${look}`, d: line }),
+  ];
+}
+
+function limitLine({ title, bytes }, x, y) {
+  return svg("g", { class: "limit" },
+    svg("line", { x1: x.start, x2: x.end, y1: y(bytes), y2: y(bytes) }),
+    svg("text", { x: x.start + 6, y: y(bytes) - 5 }, `${title} ${formatted(bytes, "bytes")}`));
+}
+
+function pauseStop(pause) {
+  const bytes = (value) => formatted(value, "bytes");
+  const facts = () => [
+    ["Length", formatted(pause.duration_ms, "ms")],
+    ["Cause", formatted(pause.cause)],
+    ["Heap", `${bytes(pause.heap_before_bytes)} → ${bytes(pause.heap_after_bytes)}`],
+    ["Old after", bytes(pause.old_after_bytes)],
+  ];
+  return { time: pause.start_ms, title: `${capitalised(pause.kind)} pause`, facts };
+}
+
+/** A lane of pulses. Each of `series` is { title, look, of(pulse) }; empty ones are left out. */
+function pulseLane(title, unit, pulses, series, limits = []) {
+  const shown = series.filter(({ of }) => pulses.some((pulse) => of(pulse) > 0));
+  const values = shown.flatMap(({ of }) => pulses.map(of));
+  return shown.length > 0 && {
+    title, unit, height: shown.length > 1 ? 170 : 110,
+    high: largest([...values, ...limits.map((limit) => limit.bytes)]),
+    keys: shown.length > 1 ? shown.map((one) => [`line ${one.look}`, one.title]) : [],
+    draw: (x, y) => [
+      shown.map(({ look, of }) => trace(pulses.map((p) => [p.time_ms, of(p)]), look, x, y)),
+      limits.map((limit) => limitLine(limit, x, y)),
+    ],
+    stops: pulses.map((pulse) => ({
+      time: pulse.time_ms, title,
+      facts: () => shown.map((one) => [one.title, formatted(one.of(pulse), unit)]),
+    })),
+  };
+}
+
+export function heapLane({ pauses, pulses, executor }) {
+  const limits = isKnown(executor.heap_max_bytes)
+    ? [{ title: "Heap limit", bytes: executor.heap_max_bytes }] : [];
+  const measured = pauses.filter((pause) => isKnown(pause.heap_after_bytes));
+  if (measured.length === 0) {
+    const used = { title: "In use", look: "blue filled", of: (pulse) => pulse.heap_used_bytes };
+    return pulseLane("Heap", "bytes", pulses, [used], limits);
+  }
+  const before = (pause) => [pause.start_ms, pause.heap_before_bytes];
+  const after = (pause) => [pause.start_ms + pause.duration_ms, pause.heap_after_bytes];
+  return {
+    title: "Heap", unit: "bytes", height: 170,
+    high: largest([executor.heap_max_bytes, ...measured.map((pause) => pause.heap_before_bytes)]),
+    keys: [["line sky", "Before each pause"], ["line blue", "After it"]],
+    draw: (x, y) => [
+      trace(measured.flatMap((pause) => [before(pause), after(pause)]), "sky thin", x, y),
+      trace(measured.map(after), "blue filled", x, y),
+      limits.map((limit) => limitLine(limit, x, y)),
+    ],
+    stops: measured.map(pauseStop),
+  };
+}
+
+// In the order in which they are drawn.
+const PAUSE_LOOKS = {
+  other: "grey", cycle: "green", cleanup: "grey", young: "blue", remark: "purple", full: "red",
+};
+
+export function pauseLane({ pauses }) {
+  const kinds = Object.keys(PAUSE_LOOKS).filter((kind) => pauses.some((p) => p.kind === kind));
+  const stems = (kind, x, y) => pauses.filter((pause) => pause.kind === kind).map((pause) => {
+    const [left, top] = [x(pause.start_ms), Math.min(y(pause.duration_ms), y(0) - 1)];
+    // A head tells full collections apart without their colour.
+    const head = kind === "full" ? "m-2.5 0h5l-2.5 -4z" : "";
+    return `M${left.toFixed(1)} ${y(0)}V${top.toFixed(1)}${head}`;
+  }).join("");
+  return pauses.length > 0 && {
+    title: "Pauses", unit: "ms", height: 130,
+    high: largest(pauses.map((pause) => pause.duration_ms)),
+    keys: kinds.map((kind) =>
+      [`${kind === "full" ? "arrow" : "stem"} ${PAUSE_LOOKS[kind]}`, capitalised(kind)]),
+    draw: (x, y) => kinds.map((kind) =>
+      svg("path", { class: `stems ${PAUSE_LOOKS[kind]}`, d: stems(kind, x, y) })),
+    stops: pauses.map(pauseStop),
+  };
+}
+
+export function rateLane({ pulses }) {
+  const rate = { title: "Rate", look: "green filled", of: (pulse) => pulse.alloc_bytes_per_s };
+  return pulseLane("Allocation rate", "bytes_per_s", pulses, [rate]);
+}
+
+const ENVELOPE_SERIES = [
+  {
+    title: "Resident, with Python workers", look: "grey filled",
+    of: (pulse) => sumOfKnown(pulse.resident_bytes, pulse.children_resident_bytes),
+  },
+  { title: "Python workers", look: "red", of: (pulse) => pulse.children_resident_bytes },
+  { title: "Heap committed", look: "blue", of: (pulse) => pulse.heap_committed_bytes },
+  { title: "Execution", look: "orange", of: (pulse) => pulse.execution_bytes },
+  { title: "Storage", look: "green", of: (pulse) => pulse.storage_bytes },
+  {
+    title: "Direct and off-heap", look: "purple dashed",
+    of: (pulse) => sumOfKnown(pulse.direct_bytes, pulse.off_heap_bytes),
+  },
+  { title: "Metaspace", look: "sky dashed", of: (pulse) => pulse.metaspace_bytes },
+];
+
+/** A cgroup this many times the executor's size holds more than the executor. */
+const SHARED_CGROUP_FACTOR = 3;
+
+export function envelopeLane({ pulses, executor }) {
+  const container = largest(pulses.map((pulse) => pulse.container_limit_bytes));
+  const configured = executor.memory_bytes;
+  if (container > 0 && !(configured > 0 && container > SHARED_CGROUP_FACTOR * configured)) {
+    const used = { title: "Container", look: "ink", of: (pulse) => pulse.container_used_bytes };
+    return pulseLane("Memory", "bytes", pulses, [...ENVELOPE_SERIES, used],
+      [{ title: "Container limit", bytes: container }]);
+  }
+  return pulseLane("Memory", "bytes", pulses, ENVELOPE_SERIES,
+    configured > 0 ? [{ title: "Heap and overhead, as configured", bytes: configured }] : []);
+}

@@ -1,0 +1,9 @@
+import { applicationsPage } from "./applications.js";
+import { comparisonPage } from "./comparison.js";
+import { pageData } from "./data.js";
+import { reportPage } from "./report.js";
+import { showPage } from "./shell.js";
+
+const PAGES = { report: reportPage, comparison: comparisonPage, runs: applicationsPage };
+
+showPage(PAGES[pageData().kind]());

@@ -1,0 +1,78 @@
+// The page of `edenscope report`: its views, and the overview that leads to them.
+import { pageData } from "./data.js";
+import { executorTable, executorsView, executorView, pauseDetail } from "./executors.js";
+import { executorToShow, findingCard, stageOfFinding, verdictCard } from "./findings.js";
+import { counted, formatted } from "./format.js";
+import { envelopeLane, heapLane, pauseLane } from "./lanes.js";
+import { link } from "./route.js";
+import {
+  executorLink, executorTitle, metricStrip, run, stageLink, stageNumber, survivalInterval, timelineOf,
+} from "./run.js";
+import { settingsView } from "./settings.js";
+import { flameView, siteTable, sitesView } from "./sites.js";
+import { stagesView, stageTable, stageView, tasksSection, taskView } from "./stages.js";
+import { timeline } from "./timeline.js";
+import { notices, section } from "./widgets.js";
+
+const OVERVIEW_ROWS = 5;
+
+/** The chart that the verdict leans on. */
+function leadingChart(finding) {
+  const stage = stageOfFinding(finding);
+  if (stage && finding.evidence_views[0] === "tasks") {
+    return tasksSection(stage, `Tasks of stage ${stageNumber(stage)}`, stageLink(stage, "The stage"));
+  }
+  const executor = executorToShow(finding);
+  const lanes = finding?.kind === "container-kill" ? [envelopeLane] : [heapLane, pauseLane];
+  return section(executorTitle(executor.id), executorLink(executor.id, "Whole timeline"),
+    timeline(timelineOf(executor), lanes));
+}
+
+function overview() {
+  const { findings, totals, notes, complete, stages } = run();
+  return [
+    verdictCard(),
+    notices(complete ? "Notes" : "This recording is incomplete", notes),
+    metricStrip(totals, {
+      gc_ratio: totals.task_count > 0 ? "of task time" : "of its lifetime",
+      pause_ms: pauseDetail(totals),
+      allocated_bytes: formatted(totals.alloc_bytes_per_s, "bytes_per_s"),
+      survival: survivalInterval(totals),
+      task_ms: `in ${counted(totals.task_count ?? 0, "task")}`,
+      duration_ms: `${formatted(totals.core_hours, "hours")} core-hours`,
+    }),
+    findings.slice(1).map((finding) => findingCard(finding, "h2")),
+    leadingChart(findings[0]),
+    section("Code that causes GC", link({ view: "flame" }, "Flame graph"),
+      siteTable("app", OVERVIEW_ROWS, "lines")),
+    stages.length > 0 && section("Stages", null, stageTable(OVERVIEW_ROWS)),
+    section("Executors", null, executorTable(OVERVIEW_ROWS)),
+  ];
+}
+
+export function reportPage() {
+  const { app, running } = run();
+  return {
+    title: app.name ?? app.id,
+    facts: [
+      app.attempt === null ? app.id : `${app.id}, attempt ${app.attempt}`,
+      app.label,
+      app.spark_version && `Spark ${app.spark_version}`,
+      app.start_unix_ms && formatted(app.start_unix_ms, "date"),
+      running && "still running",
+    ],
+    changing: running,
+    firstView: pageData().first_view,
+    views: {
+      overview: { tab: "Overview", draw: overview },
+      executors: { tab: "Executors", draw: executorsView },
+      executor: { under: "executors", draw: executorView },
+      stages: { tab: "Stages", draw: stagesView },
+      stage: { under: "stages", draw: stageView },
+      task: { under: "stages", draw: taskView },
+      sites: { tab: "Sites", draw: sitesView },
+      flame: { tab: "Flame graph", draw: flameView },
+      settings: { tab: "Settings", draw: settingsView },
+    },
+  };
+}

@@ -1,0 +1,152 @@
+// An executor's lanes over one time axis. Dragging zooms, and arrow keys step through a lane.
+import { canvas, legend, scale, xAxis, yAxis } from "./chart.js";
+import { fitted, html, svg } from "./dom.js";
+import { counted, formatted } from "./format.js";
+import { address, parameter, remember } from "./route.js";
+import { stageKey, stageOf, stageTitle } from "./run.js";
+import { hideTip, showTip, tipped } from "./tip.js";
+import { remark } from "./widgets.js";
+
+const LANE_LEFT_PX = 72;
+const LANE_TOP_PX = 18;
+const LANE_BOTTOM_PX = 24;
+const SPAN_HEIGHT_PX = 20;
+const SPAN_ROWS_MAX = 4;
+const LETTER_PX = 6.5;
+const LEAST_DRAG_PX = 6;
+
+/** Its children keep the chart's coordinates, but are cut off at the ends of the time axis. */
+function withinAxis(x, height, ...children) {
+  const width = x.end - x.start;
+  return svg("svg", { x: x.start, width, height, viewBox: `${x.start} 0 ${width} ${height}` },
+    children);
+}
+
+function spanBar(span, row, x) {
+  const stage = stageOf(stageKey({ id: span.stage, attempt: span.attempt }));
+  const left = Math.max(x(span.start_ms), x.start);
+  const width = Math.max(Math.min(x(span.end_ms), x.end) - left - 1, 1);
+  const top = row * SPAN_HEIGHT_PX;
+  const label = [`${span.stage} ${stage.name}`, String(span.stage)]
+    .find((text) => text.length * LETTER_PX + 8 < width);
+  const describe = () =>
+    [stageTitle(stage), [["Here for", formatted(span.end_ms - span.start_ms, "ms")]]];
+  const href = address({ view: "stage", id: stageKey(stage) });
+  return svg("a", { class: "span", href, "aria-label": stageTitle(stage), ...tipped(describe) },
+    svg("rect", { x: left, y: top, width, height: SPAN_HEIGHT_PX - 2, rx: 3 }),
+    label && svg("text", { x: left + 5, y: top + 13 }, label));
+}
+
+/** Stages that overlap go on rows of their own. */
+function stageBand(spans, x, width) {
+  const rowEnds = [];
+  const bars = spans
+    .filter((span) => x(span.end_ms) > x.start && x(span.start_ms) < x.end)
+    .sort((a, b) => a.start_ms - b.start_ms)
+    .map((span) => {
+      const free = rowEnds.findIndex((end) => end <= x(span.start_ms) + 1);
+      const row = free >= 0 ? free : Math.min(rowEnds.length, SPAN_ROWS_MAX - 1);
+      rowEnds[row] = x(span.end_ms);
+      return spanBar(span, row, x);
+    });
+  return bars.length > 0 && canvas(width, rowEnds.length * SPAN_HEIGHT_PX, "Stages",
+    svg("text", { class: "side", x: 0, y: 13 }, "Stages"), bars);
+}
+
+function eventMarks({ executor, paused_since_ms: pausedSince }, x, y, labelled) {
+  const events = executor.out_of_memory.map((oom) => [oom.time_ms, `Out of memory: ${oom.kind}`]);
+  if (pausedSince !== null) events.push([pausedSince, "Pause that had not ended"]);
+  return events.map(([time, text], i) => svg("g", { class: "event" },
+    svg("line", { x1: x(time), x2: x(time), y1: 0, y2: y(0) }),
+    labelled && i === 0 && svg("text", { x: x(time) - 5, y: 11, "text-anchor": "end" }, text)));
+}
+
+/** The surface that takes the pointer and the keys, with the cursor and the dragged range. */
+function laneSurface(lane, x, y, zoom) {
+  const stops = lane.stops.filter((stop) => x(stop.time) >= x.start && x(stop.time) <= x.end);
+  const frame = { y: y.end, height: y.start - y.end };
+  const cursor = svg("rect", { class: "cursor", ...frame, width: 0 });
+  let index = -1;
+  let dragStart = null;
+
+  const pixelOf = (event) => new DOMPoint(event.clientX, event.clientY)
+    .matrixTransform(event.target.getScreenCTM().inverse()).x;
+  const cover = (from, to) => {
+    cursor.setAttribute("x", Math.min(from, to));
+    cursor.setAttribute("width", Math.abs(to - from));
+  };
+  const stopAt = (event, wanted) => {
+    index = Math.max(0, Math.min(wanted, stops.length - 1));
+    const stop = stops[index];
+    if (!stop) return;
+    cover(x(stop.time) - 1, x(stop.time) + 1);
+    showTip(event, stop.title, [["At", formatted(stop.time, "ms")], ...stop.facts()]);
+  };
+  const leave = () => {
+    cover(0, 0);
+    hideTip();
+    dragStart = null;
+  };
+  const onpointermove = (event) => {
+    const pixel = pixelOf(event);
+    const distances = stops.map((stop) => Math.abs(x(stop.time) - pixel));
+    if (dragStart === null) stopAt(event, distances.indexOf(Math.min(...distances)));
+    else cover(dragStart, pixel);
+  };
+  const onpointerdown = (event) => {
+    dragStart = pixelOf(event);
+    event.target.setPointerCapture(event.pointerId);
+  };
+  const onpointerup = (event) => {
+    const ends = [dragStart ?? pixelOf(event), pixelOf(event)].sort((a, b) => a - b);
+    leave();
+    if (ends[1] - ends[0] >= LEAST_DRAG_PX) zoom(ends.map(x.valueAt));
+  };
+  const onkeydown = (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (step) stopAt(event, index + step);
+  };
+  return [cursor, svg("rect", {
+    class: "surface", ...frame, x: x.start, width: x.end - x.start, tabindex: 0,
+    "aria-label": `${lane.title}: arrow keys step through it`,
+    onpointermove, onpointerdown, onpointerup, onkeydown, onpointerleave: leave, onblur: leave,
+  })];
+}
+
+function laneChart(lane, life, x, width, zoom, isFirst) {
+  const bottom = lane.height - LANE_BOTTOM_PX;
+  const y = scale({ high: lane.high, unit: lane.unit, start: bottom, end: LANE_TOP_PX, exact: true });
+  return html("div", { class: "lane" },
+    html("div", { class: "lane-head" }, html("h3", {}, lane.title), legend(lane.keys)),
+    canvas(width, lane.height, lane.title,
+      xAxis(x, bottom, bottom), yAxis(y, x.start, x.end),
+      withinAxis(x, lane.height, lane.draw(x, y), eventMarks(life, x, y, isFirst)),
+      laneSurface(lane, x, y, zoom)));
+}
+
+/** `life` is from timelineOf(), and `makers` are functions of lanes.js. */
+export function timeline(life, makers) {
+  const lanes = makers.map((make) => make(life)).filter(Boolean);
+  if (lanes.length === 0) return remark("This executor recorded no pause and no memory figure.");
+
+  const zoom = (range) => {
+    remember("time", range && `${Math.floor(range[0])}_${Math.ceil(range[1])}`);
+    box.redraw();
+  };
+  const box = fitted((width) => {
+    const [from, to] = (parameter("time") ?? "").split("_").map(Number);
+    const zoomed = to > from && Number.isFinite(to - from);
+    const [low, high] = zoomed ? [from, to] : [life.executor.start_ms, life.executor.end_ms];
+    const x = scale({ low, high, unit: "ms", start: LANE_LEFT_PX, end: width - 1, exact: true });
+    return [
+      stageBand(life.spans, x, width),
+      lanes.map((lane, i) => laneChart(lane, life, x, width, zoom, i === 0)),
+      remark("Time since the application began. ",
+        !life.whole && `Thinned: it shows ${formatted(life.pauses.length, "count")} of `
+          + `${counted(life.pause_count, "pause")}, the full and the longest ones first. `,
+        zoomed ? html("button", { class: "more", onclick: () => zoom(null) }, "Zoom out")
+          : html("span", { class: "screen" }, "Drag to zoom.")),
+    ];
+  });
+  return box;
+}

@@ -1,0 +1,38 @@
+#include "collector/page/packed.h"
+
+void packed_start(struct packed *packed, FILE *out, const char *key)
+{
+    packed->out = out;
+    packed->row_count = 0;
+    packed->row.count = 0;
+    fprintf(out, ",\n\"%s\":[", key);
+}
+
+void packed_add(struct packed *packed)
+{
+    struct row *row = &packed->row;
+    if (packed->row_count++ == 0) {
+        for (size_t i = 0; i < row->count; i++)
+            fprintf(packed->out, "%c\"%s\"", i == 0 ? '[' : ',', row->fields[i].name);
+        putc_unlocked(']', packed->out);
+    }
+    fputs_unlocked(",\n", packed->out);
+    for (size_t i = 0; i < row->count; i++) {
+        putc_unlocked(i == 0 ? '[' : ',', packed->out);
+        field_write(packed->out, &row->fields[i]);
+    }
+    putc_unlocked(']', packed->out);
+    row->count = 0;
+}
+
+void packed_finish(struct packed *packed)
+{
+    putc_unlocked(']', packed->out);
+}
+
+void packed_member(FILE *out, const char *key, json_t *value)
+{
+    fprintf(out, ",\n\"%s\":", key);
+    json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(JSON_DIGITS));
+    json_decref(value);
+}
