@@ -1,0 +1,82 @@
+#include "collector/export/collapsed.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collector/output/terminal.h"
+
+struct collapsed {
+    FILE *out;
+    enum weight weight;
+    double carry;
+    const char **frames; /* by stack index, once written */
+    struct arena arena;
+};
+
+/* The format has no escapes, so a name's own semicolons must go. */
+static char *plain_frame(struct arena *arena, const char *name)
+{
+    char *frame = terminal_safe(arena, name);
+    for (char *semicolon = frame; (semicolon = strchr(semicolon, ';'));)
+        *semicolon = ',';
+    return frame;
+}
+
+static void write_stack(struct collapsed *collapsed, const struct stack *innermost)
+{
+    const char *frames[STACK_DEPTH_MAX];
+    size_t depth = 0;
+    for (const struct stack *stack = innermost; stack; stack = stack->caller) {
+        const char **frame = &collapsed->frames[stack->index];
+        if (!*frame) {
+            *frame = plain_frame(&collapsed->arena, stack->method->name);
+            if (stack->line > 0)
+                *frame = arena_printf(&collapsed->arena, "%s:%" PRIu32, *frame, stack->line);
+        }
+        frames[depth++] = *frame;
+    }
+    if (!innermost)
+        frames[depth++] = NO_STACK_FRAME;
+    while (depth > 0) {
+        fputs_unlocked(frames[--depth], collapsed->out);
+        putc_unlocked(';', collapsed->out);
+    }
+}
+
+static void write_profile(struct collapsed *collapsed, const struct profile *profile,
+                          const struct task *task)
+{
+    for (size_t i = 0; i < profile->allocation_count; i++) {
+        const struct allocation *allocation = &profile->allocations[i];
+        int64_t value = weight_of(collapsed->weight, &allocation->tally, &collapsed->carry);
+        if (value == 0)
+            continue;
+        if (task)
+            fprintf(collapsed->out, "stage %" PRIu32 ";task %" PRIu64 ";", task->stage->id,
+                    task->id);
+        write_stack(collapsed, allocation->stack);
+        const char *class_name = allocation->class_name ? allocation->class_name : NO_CLASS_FRAME;
+        fprintf(collapsed->out, "%s %" PRId64 "\n", plain_frame(&collapsed->arena, class_name),
+                value);
+    }
+}
+
+void collapsed_write(FILE *out, const struct report *subject, enum weight weight)
+{
+    struct parts parts = parts_of(subject);
+    struct collapsed collapsed = {
+        .out = out,
+        .weight = weight,
+        .frames = memory_new(subject->model->stack_count, sizeof(const char *)),
+    };
+    /* The application's own profile has each stack once, where its stages' would repeat them. */
+    if (!subject->stage && !subject->task && !subject->with_tasks)
+        write_profile(&collapsed, &subject->model->profile, NULL);
+    else
+        for (const struct part *part = parts.items; part < parts.items + parts.count; part++)
+            write_profile(&collapsed, part->profile, subject->with_tasks ? part->task : NULL);
+    free(collapsed.frames);
+    arena_destroy(&collapsed.arena);
+    free(parts.items);
+}

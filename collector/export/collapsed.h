@@ -1,0 +1,9 @@
+/* Stacks as lines of `outer;inner;class weight`, which flame graph tools read. */
+#ifndef EDENSCOPE_COLLECTOR_EXPORT_COLLAPSED_H
+#define EDENSCOPE_COLLECTOR_EXPORT_COLLAPSED_H
+
+#include "collector/export/parts.h"
+
+void collapsed_write(FILE *out, const struct report *subject, enum weight weight);
+
+#endif

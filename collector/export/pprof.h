@@ -1,0 +1,10 @@
+/* A profile for pprof, with every weight that was measured. The class is the innermost frame. */
+#ifndef EDENSCOPE_COLLECTOR_EXPORT_PPROF_H
+#define EDENSCOPE_COLLECTOR_EXPORT_PPROF_H
+
+#include "collector/export/parts.h"
+
+/* `first` is the weight that pprof shows unless it is told another. */
+void pprof_write(FILE *out, const struct report *subject, enum weight first);
+
+#endif

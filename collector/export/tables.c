@@ -1,0 +1,145 @@
+#include "collector/export/tables.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "collector/export/csv.h"
+#include "collector/export/parts.h"
+#include "collector/output/rows.h"
+
+/* `row` starts with the application's fields, which stay from one row to the next. */
+struct cursor {
+    struct sheet *sheet;
+    const struct report *subject;
+    struct row row;
+    size_t lead_count;
+};
+
+static void finish_row(struct cursor *cursor)
+{
+    struct sheet *sheet = cursor->sheet;
+    if (sheet->is_csv) {
+        if (sheet->row_count == 0)
+            csv_write_heading(sheet->out, &cursor->row);
+        csv_write_row(sheet->out, &cursor->row);
+    } else {
+        row_write(sheet->out, &cursor->row);
+        putc_unlocked('\n', sheet->out);
+    }
+    sheet->row_count++;
+    cursor->row.count = cursor->lead_count;
+}
+
+static void write_tasks(struct cursor *cursor)
+{
+    size_t count;
+    const struct task **tasks = report_tasks(cursor->subject, &count);
+    for (size_t i = 0; i < count; i++) {
+        row_of_task(&cursor->row, tasks[i]);
+        finish_row(cursor);
+    }
+    free(tasks);
+}
+
+static void write_stages(struct cursor *cursor)
+{
+    const struct report *subject = cursor->subject;
+    const struct stage *only = subject->stage;
+    for (size_t i = 0; i < subject->model->stage_count; i++) {
+        if (only && subject->model->stages[i] != only)
+            continue;
+        row_of_stage(&cursor->row, subject->model->stages[i]);
+        finish_row(cursor);
+    }
+}
+
+static void write_sites(struct cursor *cursor)
+{
+    struct row *row = &cursor->row;
+    struct parts parts = parts_of(cursor->subject);
+    for (size_t i = 0; i < parts.count; i++) {
+        const struct part *part = &parts.items[i];
+        for (size_t j = 0; j < part->profile->site_count; j++) {
+            row_figure(row, "stage", part->stage ? (double)part->stage->id : NAN);
+            row_figure(row, "stage_attempt", part->stage ? (double)part->stage->attempt : NAN);
+            row_figure(row, "task", part->task ? (double)part->task->id : NAN);
+            row_text(row, "threads", part->family);
+            row_of_site(row, &part->profile->sites[j], part->profile);
+            finish_row(cursor);
+        }
+    }
+    free(parts.items);
+}
+
+static bool is_subject(const struct report *subject, const struct task *task)
+{
+    return subject->task ? task == subject->task : task->stage == subject->stage;
+}
+
+static bool took_part(const struct report *subject, const struct executor *executor)
+{
+    for (size_t i = 0; i < executor->task_count; i++)
+        if (is_subject(subject, &executor->tasks[i]))
+            return true;
+    return false;
+}
+
+static void write_executors(struct cursor *cursor)
+{
+    const struct report *subject = cursor->subject;
+    for (size_t i = 0; i < subject->model->executor_count; i++) {
+        const struct executor *executor = &subject->model->executors[i];
+        if (subject->stage && !took_part(subject, executor))
+            continue;
+        row_of_executor(&cursor->row, executor);
+        row_figure(&cursor->row, "counted", executor->counted);
+        finish_row(cursor);
+    }
+}
+
+static void write_pause(const struct pause *pause, const struct executor *executor, void *cursor)
+{
+    struct row *row = &((struct cursor *)cursor)->row;
+    row_of_pause(row, pause, executor);
+    row_figure(row, "counted", executor->counted);
+    finish_row(cursor);
+}
+
+static void write_pauses(struct cursor *cursor)
+{
+    report_visit_pauses(cursor->subject, write_pause, cursor);
+}
+
+static void write_app(struct cursor *cursor)
+{
+    const struct model *model = cursor->subject->model;
+    struct diagnosis *diagnosis = diagnosis_new(model);
+    struct row *row = &cursor->row;
+    row_text(row, "label", model->label);
+    row_text(row, "spark_version", model->spark_version);
+    row_figure(row, "start_unix_ms", floor(model->start_unix_ms));
+    row_text(row, "recording",
+             model->running    ? "running"
+             : model->complete ? "complete"
+                               : "partial");
+    row_text(row, "finding", diagnosis->finding_count > 0 ? diagnosis->findings[0].kind : NULL);
+    row_text(row, "verdict", diagnosis->verdict);
+    row_of_totals(row, model);
+    finish_row(cursor);
+    diagnosis_free(diagnosis);
+}
+
+void tables_write(struct sheet *sheet, enum export_table table, const struct report *subject)
+{
+    static void (*const WRITERS[])(struct cursor *) = {
+        [EXPORT_TASKS] = write_tasks,         [EXPORT_STAGES] = write_stages,
+        [EXPORT_SITES] = write_sites,         [EXPORT_PAUSES] = write_pauses,
+        [EXPORT_EXECUTORS] = write_executors, [EXPORT_APPS] = write_app,
+    };
+    struct cursor cursor = {.sheet = sheet, .subject = subject};
+    row_text(&cursor.row, "app_id", subject->model->id);
+    row_text(&cursor.row, "app_attempt", subject->model->attempt);
+    row_text(&cursor.row, "app_name", subject->model->name);
+    cursor.lead_count = cursor.row.count;
+    WRITERS[table](&cursor);
+}
