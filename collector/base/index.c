@@ -20,9 +20,23 @@ static unsigned hash_words(const char *key, size_t size)
     return (unsigned)(((hash ^ word) * odd_multiplier) >> 32);
 }
 
+static inline int keys_differ(const char *a, const char *b, size_t size)
+{
+    for (; size >= sizeof(uint64_t);
+         a += sizeof(uint64_t), b += sizeof(uint64_t), size -= sizeof(uint64_t))
+        if (memcmp(a, b, sizeof(uint64_t)) != 0)
+            return 1;
+    return size > 0 && memcmp(a, b, size) != 0;
+}
+
+#define HASH_KEYCMP(a, b, size) keys_differ((a), (b), (size))
 #define HASH_FUNCTION(key, size, hash) ((hash) = hash_words((key), (size)))
 #define uthash_malloc(size) memory_check(malloc(size))
 #include <uthash.h>
+
+/* Shorter chains than uthash's ten: each link is a cache miss. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 5U
 
 struct index_entry {
     UT_hash_handle hh;

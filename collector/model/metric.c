@@ -1,6 +1,5 @@
 #include "collector/model/metric.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "collector/base/memory.h"
@@ -107,12 +106,6 @@ void figures_clear(struct figures *figures)
 {
     for (size_t i = 0; i < METRIC_COUNT; i++)
         *metric_place(&METRICS[i], figures) = NAN;
-}
-
-void figure_add(double *sum, double part)
-{
-    if (!isnan(part))
-        *sum = isnan(*sum) ? part : *sum + part;
 }
 
 double figure_ratio(double part, double whole)

@@ -2,6 +2,7 @@
 #ifndef EDENSCOPE_COLLECTOR_MODEL_METRIC_H
 #define EDENSCOPE_COLLECTOR_MODEL_METRIC_H
 
+#include <math.h>
 #include <stddef.h>
 
 #include "proto/edenscope.pb-c.h"
@@ -86,7 +87,11 @@ const char *unit_name(enum unit unit);
 void figures_clear(struct figures *figures);
 
 /* Adds what was measured: the sum is NAN only while every part was. */
-void figure_add(double *sum, double part);
+static inline void figure_add(double *sum, double part)
+{
+    if (!isnan(part))
+        *sum = isnan(*sum) ? part : *sum + part;
+}
 
 /* NAN unless `whole` is above 0. */
 double figure_ratio(double part, double whole);

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "collector/model/reader.h"
-#include "collector/store/record.h"
+#include "collector/store/breakdown.h"
 
 static const char OTHER_THREADS[] = "(other threads)";
 
@@ -9,6 +9,7 @@ static const char OTHER_THREADS[] = "(other threads)";
 struct account {
     struct open_stage *stage;
     struct open_family *family;
+    struct ledger *ledger; /* of either */
     /* Only humongous objects count as certain here, as others are judged in later records, which
      * do not show how they were sampled. */
     struct tally certain, other;
@@ -21,10 +22,13 @@ static struct account *take_account(struct reader *reader, const char *family, u
     uint64_t key[] = {(uintptr_t)family, (uint64_t)stage_id << 32 | attempt};
     struct account *account =
         index_take(&reader->accounts, &reader->stream_arena, key, sizeof key, sizeof *account);
-    if (family && !account->family)
+    if (!account->ledger && family) {
         account->family = owners_family(reader->owners, family, reader->executor->is_driver);
-    if (!family && !account->stage)
+        account->ledger = &account->family->ledger;
+    } else if (!account->ledger) {
         account->stage = owners_stage(reader->owners, stage_id, attempt);
+        account->ledger = &account->stage->ledger;
+    }
     return account;
 }
 
@@ -47,7 +51,8 @@ void reader_add_task(struct reader *reader, const Eds__Task *record)
     if (task->status != EDS__TASK_STATUS__TASK_RUNNING &&
         record->status == EDS__TASK_STATUS__TASK_RUNNING)
         return;
-    task->stage = owners_stage(reader->owners, record->stage_id, record->stage_attempt)->stage;
+    if (!task->stage)
+        task->stage = owners_stage(reader->owners, record->stage_id, record->stage_attempt)->stage;
     task->executor = reader->executor;
     task->error_class = symbols_text(&reader->model->source->symbols, record->error_class);
     task->start_ms = reader_instant(reader, record->start_us);
@@ -96,27 +101,31 @@ static void add_task_samples(struct reader *reader, uint64_t id, const Eds__Tall
     task->survived_bytes += (float)tally.survived_bytes;
 }
 
+static void add_class(struct reader *reader, struct account *account, const Eds__Tally *tally)
+{
+    struct allocation samples = samples_of(reader, tally);
+    bool certain = samples.humongous_below_bytes > 0 && tally_is_certain(&samples.tally);
+    ledger_add_class(account->ledger, &reader->owners->arena, &samples);
+    tally_add(certain ? &account->certain : &account->other, &samples.tally);
+}
+
 static void add_owner_samples(struct reader *reader, struct account *account,
                               const Eds__Profile *record)
 {
-    struct ledger *ledger = account->stage ? &account->stage->ledger : &account->family->ledger;
-    struct arena *arena = &reader->owners->arena;
-    const Eds__Breakdown *breakdown =
-        record_unpack(&reader->record_arena, &eds__breakdown__descriptor, record->breakdown.data,
-                      record->breakdown.len);
-    bool has_classes = breakdown && breakdown->n_classes > 0;
-    Eds__Tally *const *classes = has_classes ? breakdown->classes : &record->total;
-    size_t class_count = has_classes ? breakdown->n_classes : record->total != NULL;
-    for (size_t i = 0; i < class_count; i++) {
-        struct allocation samples = samples_of(reader, classes[i]);
-        ledger_add_class(ledger, arena, &samples);
-        bool certain = tally_is_certain(&samples.tally) && samples.humongous_below_bytes > 0;
-        tally_add(certain ? &account->certain : &account->other, &samples.tally);
+    ProtobufCBinaryData rest = record->breakdown;
+    Eds__Tally tally;
+    bool has_classes = false;
+    for (enum breakdown_part part; (part = breakdown_next(&rest, &tally));) {
+        if (part == BREAKDOWN_CLASS) {
+            add_class(reader, account, &tally);
+            has_classes = true;
+        } else {
+            struct allocation samples = samples_of(reader, &tally);
+            ledger_add_stack(account->ledger, &reader->owners->arena, &samples);
+        }
     }
-    for (size_t i = 0; breakdown && i < breakdown->n_stacks; i++) {
-        struct allocation samples = samples_of(reader, breakdown->stacks[i]);
-        ledger_add_stack(ledger, arena, &samples);
-    }
+    if (!has_classes && record->total)
+        add_class(reader, account, record->total);
 }
 
 void reader_add_profile(struct reader *reader, const Eds__Profile *record)

@@ -1,38 +1,37 @@
 #include "collector/model/symbols.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "collector/base/utf8.h"
 
 static const char UNKNOWN[] = "(unknown)";
 
-/* Ids are dense except where records were lost, so they are kept in pages. */
-enum { PAGE_IDS = 256 };
-enum id_table { NAMES, FRAMES, NODES };
+/* Ids are dense except where records were lost, so they are kept in pages. A stream would need
+ * gigabytes to reach the limit. */
+enum { PAGE_IDS = 1 << 10, ID_LIMIT = 1 << 28 };
 
 struct code_frame {
     const struct method *method;
     uint64_t line;
 };
 
-static uint64_t page_key(enum id_table table, uint32_t id)
+static const void *look_up(const struct id_table *table, uint32_t id)
 {
-    return (uint64_t)table << 32 | id / PAGE_IDS;
+    const void **page = id / PAGE_IDS < table->page_count ? table->pages[id / PAGE_IDS] : NULL;
+    return page ? page[id % PAGE_IDS] : NULL;
 }
 
-static const void *look_up(const struct symbols *symbols, enum id_table table, uint32_t id)
+static void define(struct symbols *symbols, struct id_table *table, uint32_t id,
+                   const void *meaning)
 {
-    uint64_t key = page_key(table, id);
-    const void **page = index_find(&symbols->stream_pages, &key, sizeof key);
-    return page && id > 0 ? page[id % PAGE_IDS] : NULL;
-}
-
-static void define(struct symbols *symbols, enum id_table table, uint32_t id, const void *meaning)
-{
-    uint64_t key = page_key(table, id);
-    const void **page = index_take(&symbols->stream_pages, &symbols->stream_arena, &key, sizeof key,
-                                   PAGE_IDS * sizeof *page);
-    page[id % PAGE_IDS] = meaning;
+    if (id == 0 || id >= ID_LIMIT)
+        return;
+    while (table->page_count <= id / PAGE_IDS)
+        *ARRAY_ADD(table->pages, table->page_count) = NULL;
+    if (!table->pages[id / PAGE_IDS])
+        table->pages[id / PAGE_IDS] = ARENA_NEW(&symbols->stream_arena, PAGE_IDS, const void *);
+    table->pages[id / PAGE_IDS][id % PAGE_IDS] = meaning;
 }
 
 const char *symbols_text(struct symbols *symbols, const char *text)
@@ -102,14 +101,15 @@ static struct code_frame frame_of(struct symbols *symbols, uint32_t name_id, uin
 void symbols_define(struct symbols *symbols, const Eds__Symbols *defined)
 {
     for (uint32_t i = 0; i < defined->n_names; i++)
-        define(symbols, NAMES, defined->first_name + i, intern_name(symbols, defined->names[i]));
+        define(symbols, &symbols->name_ids, defined->first_name + i,
+               intern_name(symbols, defined->names[i]));
 
     struct code_frame *frames =
         ARENA_NEW(&symbols->stream_arena, defined->n_frame_names, struct code_frame);
     for (uint32_t i = 0; i < defined->n_frame_names; i++) {
         uint32_t line = i < defined->n_frame_lines ? defined->frame_lines[i] : 0;
         frames[i] = frame_of(symbols, defined->frame_names[i], line);
-        define(symbols, FRAMES, defined->first_frame + i, &frames[i]);
+        define(symbols, &symbols->frame_ids, defined->first_frame + i, &frames[i]);
     }
 
     /* A caller is looked up before its callee is defined, so no input can make a cycle. */
@@ -118,32 +118,34 @@ void symbols_define(struct symbols *symbols, const Eds__Symbols *defined)
         uint32_t back = defined->node_callers[i];
         const struct stack *caller =
             back > 0 && back < id ? symbols_stack(symbols, id - back) : NULL;
-        const struct code_frame *frame = look_up(symbols, FRAMES, defined->node_frames[i]);
-        define(symbols, NODES, id,
+        const struct code_frame *frame = look_up(&symbols->frame_ids, defined->node_frames[i]);
+        define(symbols, &symbols->node_ids, id,
                intern_stack(symbols, caller, frame ? *frame : frame_of(symbols, 0, 0)));
     }
 }
 
 const char *symbols_name(const struct symbols *symbols, uint32_t id)
 {
-    const char *name = look_up(symbols, NAMES, id);
+    const char *name = look_up(&symbols->name_ids, id);
     return name ? name : UNKNOWN;
 }
 
 const struct stack *symbols_stack(const struct symbols *symbols, uint32_t id)
 {
-    return look_up(symbols, NODES, id);
+    return look_up(&symbols->node_ids, id);
 }
 
 void symbols_begin_stream(struct symbols *symbols)
 {
-    index_clear(&symbols->stream_pages);
+    symbols->name_ids.page_count = symbols->frame_ids.page_count = symbols->node_ids.page_count = 0;
     arena_reset(&symbols->stream_arena);
 }
 
 void symbols_destroy(struct symbols *symbols)
 {
-    index_clear(&symbols->stream_pages);
+    free(symbols->name_ids.pages);
+    free(symbols->frame_ids.pages);
+    free(symbols->node_ids.pages);
     index_clear(&symbols->texts);
     index_clear(&symbols->names);
     index_clear(&symbols->methods);

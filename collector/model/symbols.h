@@ -6,12 +6,17 @@
 #include "collector/model/code.h"
 #include "proto/edenscope.pb-c.h"
 
+struct id_table {
+    const void ***pages;
+    size_t page_count;
+};
+
 /* Zeroed at first. What it returns lives until symbols_destroy(). */
 struct symbols {
     struct arena arena;
     struct index texts, names, methods, stacks;
     struct arena stream_arena;
-    struct index stream_pages;
+    struct id_table name_ids, frame_ids, node_ids;
 };
 
 /* The interned, valid UTF-8 form of a text. NULL for NULL or an empty text. */

@@ -233,8 +233,9 @@ void report_table_families(const struct terminal *terminal, const struct model *
 /* `byte[] in Arrays.copyOf`: what was allocated, and where if that is not the place itself. */
 static void add_what(struct table *table, const struct site *site)
 {
-    const char *class_name = site->class_name ? code_short_class(site->class_name) : "";
-    if (site->stack && site->stack != stack_place_frame(site->stack))
+    const char *class_name =
+        site->class_name && site->stack ? code_short_class(site->class_name) : "";
+    if (site->stack != stack_place_frame(site->stack))
         table_cell(table, "%s in %s", class_name, code_short_method(site->stack->method->name));
     else
         table_text(table, class_name);
@@ -243,7 +244,10 @@ static void add_what(struct table *table, const struct site *site)
 static void add_place(struct table *table, const struct site *site)
 {
     struct arena arena = {0};
-    table_text(table, stack_place(&arena, site->stack));
+    if (!site->stack && site->class_name)
+        table_cell(table, "%s %s", code_short_class(site->class_name), stack_place(&arena, NULL));
+    else
+        table_text(table, stack_place(&arena, site->stack));
     table_style(table, !site->stack ? STYLE_DIM : site->stack->own ? STYLE_BOLD : STYLE_PLAIN);
     arena_destroy(&arena);
 }

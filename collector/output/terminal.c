@@ -1,5 +1,6 @@
 #include "collector/output/terminal.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -142,13 +143,14 @@ void terminal_newline(const struct terminal *terminal)
     putc_unlocked('\n', terminal->out);
 }
 
-/* The space after the last word that fits, or after the first word; NULL if all is one line. */
+/* The space after the last word that fits, or after the first word; NULL if all is one line. A
+ * number stays with its unit. */
 static char *find_break(char *safe, size_t room)
 {
     char *last_space = NULL;
     size_t used = 0;
     for (const char *at = safe; *at;) {
-        if (*at == ' ')
+        if (*at == ' ' && !(at > safe && isdigit((unsigned char)at[-1]) && last_space))
             last_space = safe + (at - safe);
         used += columns_of(utf8_next(&at));
         if (used > room && last_space)

@@ -1,5 +1,6 @@
 #include "collector/store/catalog.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,7 +63,7 @@ static bool survey_frame(const struct frame *frame, void *context)
             claim->member.app_number = app->app_number;
             claim->member.first_in_stream = index_count(&survey->hosted) == 1;
             if (!claim->member.first_in_stream)
-                claim->member.start_unix_ms = (double)record->time_us / 1e3;
+                claim->member.start_unix_ms = floor((double)record->time_us / 1e3);
         }
         learn(survey, &claim->id, app->id);
         learn(survey, &claim->attempt, app->attempt);
