@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "collector/base/memory.h"
+
 struct model;
 struct stage;
 struct task;
@@ -12,7 +14,7 @@ struct executor;
 
 enum severity {
     SEVERITY_NOTICE,   /* worth fixing, but it costs little or nothing in this run */
-    SEVERITY_WARNING,  /* it costs a tenth of the run or more */
+    SEVERITY_WARNING,  /* it costs less than a third of the run */
     SEVERITY_CRITICAL, /* it costs a third of the run or more, or work failed */
 };
 
@@ -26,7 +28,7 @@ enum evidence_view {
 };
 
 struct evidence {
-    char *text; /* one measured signal, as a sentence */
+    const char *text; /* one measured signal, as a sentence */
     enum evidence_view view;
 };
 
@@ -37,21 +39,21 @@ struct finding {
     const char *kind; /* `churn`, `oom-heap`; docs/findings.md lists them */
     enum severity severity;
     bool inferred; /* concluded from a JVM's last records; `cause` says so too */
-    char *cause;
+    const char *cause;
 
-    /* Where it is. Each is NULL when it does not apply. The first three belong to the model. */
+    /* Where it is. Each is NULL when it does not apply. */
     const struct stage *stage;
     const struct task *task;
     const struct executor *executor;
-    char *site_method;
-    char *site_class;
+    const char *site_method;
+    const char *site_class;
     unsigned site_line; /* 0 when unknown */
 
     struct evidence evidence[FINDING_MAX_EVIDENCE];
     size_t evidence_count; /* two or more */
 
-    char *lever;        /* the one thing to change, as a sentence */
-    char *paste;        /* the options or the code that do it; NULL when there are none */
+    const char *lever;  /* the one thing to change, as a sentence */
+    const char *paste;  /* the options or the code that do it; NULL when there are none */
     const char *metric; /* the figure that the lever should improve, by its name in the JSON */
 
     /* Upper bounds on what the lever can save; NAN when the run gives none. */
@@ -62,9 +64,10 @@ struct finding {
 struct diagnosis {
     /* The first finding's cause. With no finding, the line that says that the run is healthy, or
      * that too little was recorded to tell. Never NULL. */
-    char *verdict;
+    const char *verdict;
     struct finding *findings; /* the verdict first, the rest by payoff */
     size_t finding_count;
+    struct arena arena; /* holds the text */
 };
 
 /* Never fails. The result points into `model`, so release it first, with diagnosis_free(). */

@@ -1,0 +1,294 @@
+#include "collector/diagnose/holder.h"
+
+#include <math.h>
+
+#include "collector/diagnose/activity.h"
+#include "collector/diagnose/pressure.h"
+
+#define MAIN_PART 0.4       /* of the live heap, or of the survivors */
+#define LARGE_HEAP_PART 0.2 /* of the heap's limit */
+#define LEAK_HEAP_PART 0.1
+#define LEAK_GROWTH 0.15 /* of what is kept, by halfway */
+
+static double storage_at(const struct executor *executor, double time_ms)
+{
+    double bytes = 0;
+    for (size_t i = 0; i < executor->pulse_count; i++) {
+        bytes = or_zero(executor->pulses[i].storage_bytes);
+        if (executor->pulses[i].time_ms >= time_ms)
+            return i ? fmax(bytes, executor->pulses[i - 1].storage_bytes) : bytes;
+    }
+    return bytes;
+}
+
+static bool collects(const struct pause *pause)
+{
+    return (pause->kind == EDS__PAUSE_KIND__PAUSE_YOUNG ||
+            pause->kind == EDS__PAUSE_KIND__PAUSE_FULL) &&
+           pause->heap_after_bytes >= 0;
+}
+
+struct occupancy occupancy_during(const struct executor *executor, double from_ms, double to_ms)
+{
+    struct {
+        double ms, live, storage;
+    } sums[2] = {{0}};
+    double floor_bytes = NAN;
+    for (size_t i = 0; i < executor->pause_count; i++) {
+        const struct pause *pause = &executor->pauses[i];
+        if (!collects(pause) || pause->start_ms > to_ms)
+            continue;
+        floor_bytes = fmin(floor_bytes, pause->heap_after_bytes);
+        if (pause->start_ms < from_ms || !pause_is_pressure(pause))
+            continue;
+        bool full = pause->kind == EDS__PAUSE_KIND__PAUSE_FULL;
+        sums[full].ms += pause->duration_ms;
+        sums[full].live += pause->duration_ms * pause->heap_after_bytes;
+        sums[full].storage += pause->duration_ms * storage_at(executor, pause->start_ms);
+    }
+    bool by_full = sums[true].ms > 0.25 * sums[false].ms;
+    struct occupancy occupancy = {figure_ratio(sums[by_full].live, sums[by_full].ms),
+                                  figure_ratio(sums[by_full].storage, sums[by_full].ms),
+                                  floor_bytes};
+    if (isnan(occupancy.live_bytes) && executor->largest_census) {
+        occupancy.live_bytes = executor->largest_census->bytes;
+        occupancy.storage_bytes = storage_at(executor, executor->largest_census->time_ms);
+    }
+    return occupancy;
+}
+
+const struct profile *holder_profile(const struct model *model, const struct executor *executor)
+{
+    const struct family *busiest = NULL;
+    for (size_t i = 0; i < model->family_count && !executor->counted; i++) {
+        const struct family *family = model->families[i];
+        if (!family->counted && (!busiest || family->gc_caused_ms > busiest->gc_caused_ms))
+            busiest = family;
+    }
+    return busiest ? &busiest->profile : &model->profile;
+}
+
+double tasks_at_once(const struct executor *executor, const struct stage *stage)
+{
+    double sum_ms = 0;
+    double from_ms = INFINITY;
+    double to_ms = -INFINITY;
+    for (size_t i = 0; i < executor->task_count; i++) {
+        const struct task *task = &executor->tasks[i];
+        if (stage && task->stage != stage)
+            continue;
+        sum_ms += or_zero(task->duration_ms);
+        from_ms = fmin(from_ms, task->start_ms);
+        to_ms = fmax(to_ms, task->start_ms + task->duration_ms);
+    }
+    return fmax(1, round(figure_ratio(sum_ms, to_ms - from_ms)));
+}
+
+/* Humongous arrays are never followed, so where they are most of the bytes they stand in. */
+static struct part kept_by(enum activity activity, const struct profile *profile)
+{
+    bool humongous = profile->total.humongous_bytes > 2 * profile->total.survived_bytes;
+    return activity_part(activity, profile, humongous ? BY_HUMONGOUS : BY_SURVIVORS);
+}
+
+static bool claim(struct holder *holder, enum holder_kind kind, double bytes, struct part part)
+{
+    holder->kind = kind;
+    holder->bytes = bytes;
+    if (part.heaviest) {
+        holder->stack = part.heaviest->stack;
+        holder->class_name = part.heaviest->class_name;
+    }
+    return true;
+}
+
+static bool some_stage_persists(const struct model *model)
+{
+    for (size_t i = 0; i < model->stage_count; i++)
+        for (size_t j = 0; j < model->stages[i]->rdd_count; j++)
+            if (model->stages[i]->rdds[j].storage_level)
+                return true;
+    return false;
+}
+
+static bool held_by_storage(const struct model *model, struct holder *holder)
+{
+    double storage = holder->occupancy.storage_bytes;
+    struct part cache = kept_by(ACTIVITY_CACHE, holder->profile);
+    struct part broadcast = kept_by(ACTIVITY_BROADCAST, holder->profile);
+    bool large = storage >= LARGE_HEAP_PART * holder->executor->heap_max_bytes;
+    if (broadcast.share >= MAIN_PART && broadcast.share > cache.share &&
+        (large || !holder->executor->counted))
+        return claim(holder, HOLDER_BROADCAST, fmax(storage, large ? 0 : holder->bytes), broadcast);
+    if (!(storage >= MAIN_PART * holder->occupancy.live_bytes) ||
+        !(large || cache.share >= MAIN_PART))
+        return false;
+    if (!cache.heaviest)
+        cache = kept_by(ACTIVITY_CACHE, &model->profile);
+    if (cache.heaviest || some_stage_persists(model))
+        return claim(holder, HOLDER_CACHE, storage, cache);
+    return claim(holder, HOLDER_BROADCAST, storage, kept_by(ACTIVITY_BROADCAST, &model->profile));
+}
+
+static double floor_since(const struct executor *executor, double time_ms)
+{
+    double bytes = NAN;
+    for (size_t i = 0; i < executor->pause_count; i++)
+        if (collects(&executor->pauses[i]) && executor->pauses[i].start_ms >= time_ms)
+            bytes = fmin(bytes, executor->pauses[i].heap_after_bytes);
+    if (!isnan(bytes))
+        return bytes;
+    for (size_t i = 0; i < executor->live_set_count; i++)
+        if (executor->live_sets[i].time_ms >= time_ms)
+            bytes = fmin(bytes, executor->live_sets[i].bytes);
+    return bytes;
+}
+
+/* The largest holding that no running task accounts for. */
+static const struct holding *largest_ownerless(const struct holding *holdings, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!holdings[i].owner.task && !activity_matches(ACTIVITY_CACHE, holdings[i].stack, NULL))
+            return &holdings[i];
+    return NULL;
+}
+
+/* When the first task that could have left objects behind ended. */
+static double first_end_ms(const struct executor *executor, const struct stage *stage)
+{
+    double time_ms = NAN;
+    for (size_t i = 0; i < executor->task_count; i++) {
+        const struct task *task = &executor->tasks[i];
+        if (task->status == EDS__TASK_STATUS__TASK_SUCCEEDED && (!stage || task->stage == stage))
+            time_ms = fmin(time_ms, task->start_ms + task->duration_ms);
+    }
+    return executor->task_count ? time_ms : executor->start_ms;
+}
+
+/* The stage that began to leave objects behind: the earliest with a fair part of them. */
+static const struct stage *first_leaver(const struct census *census)
+{
+    const struct stage *first = NULL;
+    for (size_t i = 0; census && i < census->owner_count; i++) {
+        const struct holding *holding = &census->owners[i];
+        const struct stage *stage = holding->owner.task ? NULL : holding->owner.stage;
+        if (stage && holding->bytes >= 0.05 * census->ended_task_bytes &&
+            (!first || stage->start_ms < first->start_ms))
+            first = stage;
+    }
+    return first;
+}
+
+static const struct pause *last_full_gc(const struct executor *executor)
+{
+    for (size_t i = executor->pause_count; i-- > 0;)
+        if (executor->pauses[i].kind == EDS__PAUSE_KIND__PAUSE_FULL)
+            return &executor->pauses[i];
+    return NULL;
+}
+
+static double tasks_within(const struct executor *executor, double from_ms, double to_ms)
+{
+    double count = 0;
+    for (size_t i = 0; i < executor->task_count; i++) {
+        const struct task *task = &executor->tasks[i];
+        count += task->start_ms >= from_ms && task->start_ms + task->duration_ms <= to_ms;
+    }
+    return count;
+}
+
+/* Marking takes objects that died while it ran for alive, so a census alone proves too little. The
+ * heap must also never have come back down. */
+static bool held_beyond_tasks(struct holder *holder)
+{
+    const struct executor *executor = holder->executor;
+    const struct census *census = executor->largest_census;
+    if (census && !census->after_marking)
+        census = NULL;
+    const struct pause *full = last_full_gc(executor);
+    if (!census && !full)
+        return false;
+    double proved_ms = census ? census->time_ms : full->start_ms;
+    double from_ms = first_end_ms(executor, first_leaver(census));
+    double halfway_ms = (from_ms + proved_ms) / 2;
+    double early = floor_since(executor, from_ms) - storage_at(executor, from_ms);
+    double late = floor_since(executor, halfway_ms) - storage_at(executor, proved_ms);
+
+    double kept = late;
+    if (census)
+        kept = executor->task_count ? census->ended_task_bytes : census->bytes;
+    else if (!executor->task_count ||
+             tasks_within(executor, halfway_ms, proved_ms) > executor->cores)
+        kept = full->heap_after_bytes;
+    else
+        early = late;
+    kept -= storage_at(executor, proved_ms);
+
+    bool grows = proved_ms > from_ms && late - early >= LEAK_GROWTH * kept &&
+                 kept >= LEAK_HEAP_PART * executor->heap_max_bytes &&
+                 kept >= MAIN_PART * (census ? census->bytes : full->heap_after_bytes);
+    bool steady = late >= 2 * LARGE_HEAP_PART * executor->heap_max_bytes &&
+                  late >= 2 * MAIN_PART * holder->occupancy.live_bytes && proved_ms > from_ms;
+    if (!grows && !steady)
+        return false;
+    holder->kind = grows ? HOLDER_LEAK : HOLDER_RESIDENT;
+    holder->bytes = grows ? kept : late;
+    holder->grew_from_bytes = floor_since(executor, from_ms);
+    holder->grew_to_bytes = floor_since(executor, census ? proved_ms - 1 : proved_ms);
+    if (isnan(holder->grew_to_bytes))
+        holder->grew_to_bytes = floor_since(executor, halfway_ms);
+    const struct holding *site =
+        census ? largest_ownerless(census->sites, census->site_count) : NULL;
+    if (site && site->stack) {
+        holder->stack = site->stack;
+        holder->class_name = site->class_name;
+    }
+    return true;
+}
+
+static bool held_by_operator(struct holder *holder)
+{
+    static const struct {
+        enum activity activity;
+        enum holder_kind kind;
+    } OPERATORS[] = {
+        {ACTIVITY_LIST, HOLDER_LIST},
+        {ACTIVITY_COGROUP, HOLDER_COGROUP},
+    };
+    /* Most of what groupByKey holds is allocated by the deserialiser, under no frame of its own. */
+    struct part gathered = kept_by(ACTIVITY_GATHER, holder->profile);
+    if (stage_groups(holder->stage) && (gathered.share >= MAIN_PART || !holder->stack))
+        return claim(holder, HOLDER_GROUP, holder->bytes, gathered);
+    for (size_t i = 0; i < COUNT_OF(OPERATORS); i++) {
+        struct part part = kept_by(OPERATORS[i].activity, holder->profile);
+        if (part.share >= MAIN_PART && !stack_user_frame(part.heaviest->stack))
+            return claim(holder, OPERATORS[i].kind, holder->bytes, part);
+    }
+    return false;
+}
+
+struct holder holder_find(const struct model *model, const struct executor *executor,
+                          const struct stage *stage, const struct profile *profile,
+                          struct occupancy occupancy)
+{
+    struct holder holder = {
+        .executor = executor, .stage = stage, .profile = profile, .occupancy = occupancy};
+    holder.bytes =
+        occupancy.live_bytes - fmax(or_zero(occupancy.storage_bytes), occupancy.floor_bytes);
+    if (holder.bytes < 0)
+        holder.bytes = 0;
+    double share;
+    const struct site *line = heaviest_line(profile, BY_SURVIVORS, &share);
+    if (line) {
+        holder.stack = line->stack;
+        holder.class_name = line->class_name;
+    }
+
+    struct part collect = kept_by(ACTIVITY_COLLECT, profile);
+    if (executor->is_driver && collect.share >= MAIN_PART &&
+        kept_by(ACTIVITY_BROADCAST, profile).share < MAIN_PART)
+        claim(&holder, HOLDER_COLLECT, holder.bytes, collect);
+    else if (!held_by_storage(model, &holder) && !held_beyond_tasks(&holder))
+        held_by_operator(&holder);
+    return holder;
+}
