@@ -35,7 +35,7 @@ static const char *choose_java(struct checkup *checkup)
     const char *home = given ? given : getenv("JAVA_HOME");
     const char *in_home = home && *home ? arena_printf(&checkup->arena, "%s/bin/java", home) : NULL;
     if (given)
-        return access(in_home, X_OK) == 0 ? in_home : given;
+        return in_home && access(in_home, X_OK) == 0 ? in_home : given;
     return in_home ? in_home : "java";
 }
 

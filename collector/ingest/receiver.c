@@ -49,16 +49,14 @@ struct receiver {
     uint8_t input[READ_BYTES];
 };
 
-static void resize_partial(struct connection *connection, size_t capacity)
+/* The caller frees what it returns. */
+static uint8_t *detach_partial(struct connection *connection)
 {
-    connection->receiver->intake->health.buffered_bytes += capacity - connection->partial_capacity;
-    connection->partial_capacity = capacity;
-    if (capacity > 0) {
-        connection->partial = memory_resize(connection->partial, capacity, 1);
-    } else {
-        free(connection->partial);
-        connection->partial = NULL;
-    }
+    uint8_t *partial = connection->partial;
+    connection->receiver->intake->health.buffered_bytes -= connection->partial_capacity;
+    connection->partial = NULL;
+    connection->partial_bytes = connection->partial_capacity = 0;
+    return partial;
 }
 
 static void move_to(struct connection *connection, struct connection **list)
@@ -75,7 +73,7 @@ static void connection_free(void *owner)
     struct connection *connection = owner;
     connection->receiver->intake->health.connections--;
     move_to(connection, NULL);
-    resize_partial(connection, 0);
+    free(detach_partial(connection));
     session_destroy(&connection->session);
     event_free(connection->readable);
     close(connection->fd);
@@ -105,7 +103,9 @@ static void refuse(struct connection *connection)
 static bool keep_partial(struct connection *connection, const uint8_t *bytes, size_t size)
 {
     size_t needed = connection->partial_bytes + size;
-    if (needed > connection->partial_capacity) {
+    if (size == 0)
+        return true;
+    if (!connection->partial || needed > connection->partial_capacity) {
         size_t capacity = needed + needed / 4;
         uint64_t total = connection->receiver->intake->health.buffered_bytes + capacity -
                          connection->partial_capacity;
@@ -114,10 +114,11 @@ static bool keep_partial(struct connection *connection, const uint8_t *bytes, si
             session_refuse(&connection->session, "the collector's buffers are full");
             return false;
         }
-        resize_partial(connection, capacity);
+        connection->partial = memory_resize(connection->partial, capacity, 1);
+        connection->partial_capacity = capacity;
+        connection->receiver->intake->health.buffered_bytes = total;
     }
-    if (size > 0)
-        memcpy(connection->partial + connection->partial_bytes, bytes, size);
+    memcpy(connection->partial + connection->partial_bytes, bytes, size);
     connection->partial_bytes = needed;
     return true;
 }
@@ -126,35 +127,33 @@ static bool keep_partial(struct connection *connection, const uint8_t *bytes, si
  * whether anything was whole. */
 static bool take_input(struct connection *connection, const uint8_t *bytes, size_t size)
 {
-    uint8_t *joined = NULL;
     if (connection->partial) {
         if (!keep_partial(connection, bytes, size))
             return false;
-        bytes = joined = connection->partial;
+        bytes = connection->partial;
         size = connection->partial_bytes;
     }
     size_t used = session_receive(&connection->session, bytes, size);
-    if (joined && used == 0)
+    if (connection->partial && used == 0)
         return false;
-    connection->partial = NULL;
-    connection->partial_bytes = 0;
-    resize_partial(connection, 0);
+    uint8_t *joined = detach_partial(connection);
     if (!connection->session.refusal[0])
         keep_partial(connection, bytes + used, size - used);
     free(joined);
     return used > 0;
 }
 
-/* Returns whether the connection is still open and may have more to read. */
-static bool read_once(struct connection *connection)
+enum reading { READ_SOME, READ_NOTHING, READ_AND_FREED };
+
+static enum reading read_once(struct connection *connection)
 {
     struct receiver *receiver = connection->receiver;
     ssize_t size = recv(connection->fd, receiver->input, sizeof receiver->input, 0);
     if (size < 0 && (errno == EAGAIN || errno == EINTR))
-        return false;
+        return READ_NOTHING;
     if (size <= 0) {
         connection_free(connection);
-        return false;
+        return READ_AND_FREED;
     }
     if (take_input(connection, receiver->input, (size_t)size)) {
         connection->idle_s = 0;
@@ -164,9 +163,9 @@ static bool read_once(struct connection *connection)
             session_refuse(&connection->session, "the replies are not being read");
     }
     if (!connection->session.refusal[0])
-        return true;
+        return READ_SOME;
     refuse(connection);
-    return false;
+    return READ_AND_FREED;
 }
 
 static void on_readable(evutil_socket_t fd, short events, void *connection)
@@ -276,19 +275,24 @@ struct receiver *receiver_start(struct event_base *base, struct intake *intake,
     return receiver;
 }
 
+static void close_all(struct connection *list, int last_reads)
+{
+    struct connection *connection, *later;
+    DL_FOREACH_SAFE (list, connection, later) {
+        enum reading reading = READ_SOME;
+        for (int i = 0; i < last_reads && reading == READ_SOME; i++)
+            reading = read_once(connection);
+        if (reading != READ_AND_FREED)
+            connection_free(connection);
+    }
+}
+
 void receiver_stop(struct receiver *receiver)
 {
     if (!receiver)
         return;
-    struct connection *connection, *later;
-    DL_FOREACH_SAFE (receiver->agents, connection, later) {
-        for (int i = 0; i < LAST_READS && read_once(connection); i++)
-            continue;
-    }
-    DL_FOREACH_SAFE (receiver->agents, connection, later)
-        connection_free(connection);
-    DL_FOREACH_SAFE (receiver->strangers, connection, later)
-        connection_free(connection);
+    close_all(receiver->strangers, 0);
+    close_all(receiver->agents, LAST_READS);
     event_free(receiver->acceptable);
     event_free(receiver->tick);
     close(receiver->fd);

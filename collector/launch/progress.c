@@ -6,16 +6,20 @@
 #include "collector/output/quantity.h"
 #include "collector/store/record.h"
 
+enum { KEY_BYTES = sizeof(uint64_t) + sizeof(uint32_t) };
+
 /* What a task has added to the sums so far. */
 struct running_task {
-    uint64_t key[2];
+    uint8_t key[KEY_BYTES];
     uint64_t allocated_bytes, task_us, gc_suffered_us;
     UT_hash_handle hh;
 };
 
 static void count_task(struct progress *progress, const Eds__Task *task)
 {
-    const uint64_t key[2] = {task->app_number, task->id};
+    uint8_t key[KEY_BYTES];
+    memcpy(key, &task->id, sizeof task->id);
+    memcpy(key + sizeof task->id, &task->app_number, sizeof task->app_number);
     struct running_task *known;
     HASH_FIND(hh, progress->running, key, sizeof key, known);
     struct running_task before = known ? *known : (struct running_task){0};
@@ -75,10 +79,10 @@ char *progress_describe(const struct progress *progress, unsigned elapsed_s, uin
         progress->task_us == 0
             ? memory_strdup("no task yet")
             : memory_printf(
-                  "GC %s | %s allocated | tasks: %s done, %u running",
+                  "GC %s | %s allocated | tasks done: %s",
                   quantity_share((double)progress->gc_suffered_us / (double)progress->task_us).text,
                   quantity_bytes((double)progress->allocated_bytes).text,
-                  quantity_count((double)progress->tasks_done).text, HASH_COUNT(progress->running));
+                  quantity_count((double)progress->tasks_done).text);
     char *line = memory_printf("edenscope %u:%02u | %s | %" PRIu64 " JVM%s", elapsed_s / 60,
                                elapsed_s % 60, figures, jvm_count, jvm_count == 1 ? "" : "s");
     free(figures);

@@ -20,8 +20,8 @@ struct progress {
     struct arena scratch;
 };
 
-/* An `observe` of struct intake. */
-void progress_observe(void *progress, const struct frame *frame);
+/* For struct intake, with a struct progress as the observer. */
+void progress_observe(void *observer, const struct frame *frame);
 
 /* One line of ASCII. Release it with free(). */
 char *progress_describe(const struct progress *progress, unsigned elapsed_s, uint64_t jvm_count);

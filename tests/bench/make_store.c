@@ -367,7 +367,8 @@ static bool write_stream(const struct plan *plan, uint64_t app, uint64_t executo
             emit_wave(&stream, stage, first_id, at, partitions);
     }
     emit(&stream, &(Eds__Record){MESSAGE(record), WITH(goodbye, true)});
-    return !ferror(stream.file) & (fclose(stream.file) == 0);
+    bool written = !ferror(stream.file);
+    return fclose(stream.file) == 0 && written;
 }
 
 static uint64_t count_or(const struct option_value *value, uint64_t fallback, uint64_t most)

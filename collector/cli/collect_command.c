@@ -1,0 +1,210 @@
+#include <signal.h>
+
+#include "collector/base/memory.h"
+#include "collector/base/message.h"
+#include "collector/cli/command.h"
+#include "collector/ingest/access.h"
+#include "collector/ingest/receiver.h"
+#include "collector/ingest/retention.h"
+#include "collector/ingest/store_dir.h"
+#include "collector/live/live.h"
+#include "collector/output/quantity.h"
+
+enum {
+    DIR,
+    LISTEN,
+    TOKEN_FILE,
+    HTTP,
+    HTTP_TOKEN_FILE,
+    HTTP_HOST,
+    MAX_AGE,
+    MAX_SIZE,
+    MAX_CONNECTIONS,
+    OPTION_COUNT
+};
+
+static const struct command_option OPTIONS[OPTION_COUNT] = {
+    [DIR] = {"dir", OPTION_TEXT, "DIR", "Where to store recordings (required)"},
+    [LISTEN] = {"listen", OPTION_TEXT, "HOST:PORT",
+                "Where agents connect (default: 127.0.0.1:7411)"},
+    [TOKEN_FILE] = {"token-file", OPTION_TEXT, "FILE",
+                    "The agents' token (default: $" TOKEN_VARIABLE ")"},
+    [HTTP] = {"http", OPTION_TEXT, "HOST:PORT",
+              "Serve live reports and /metrics there (port 7412)"},
+    [HTTP_TOKEN_FILE] = {"http-token-file", OPTION_TEXT, "FILE",
+                         "The readers' token (default: $" LIVE_TOKEN_VARIABLE ")"},
+    [HTTP_HOST] = {"http-host", OPTION_LIST, "NAME", "A further name that readers use; repeatable"},
+    [MAX_AGE] = {"max-age", OPTION_DURATION, "TIME",
+                 "Delete applications older than this, such as 30d"},
+    [MAX_SIZE] = {"max-size", OPTION_SIZE, "SIZE",
+                  "Delete the oldest beyond this size, such as 50g"},
+    [MAX_CONNECTIONS] = {"max-connections", OPTION_INTEGER, "N",
+                         "Refuse agents beyond this many (default: 20000)"},
+};
+
+enum { STATUS_EVERY_S = 10, LEAST_MAX_SIZE_BYTES = 1024 };
+
+struct service {
+    struct endpoint endpoint;
+    char token[TOKEN_MAX_BYTES];
+    char http_token[TOKEN_MAX_BYTES];
+    struct intake intake;
+    struct live_options http;
+    struct retention_limits limits;
+    struct ingest_health last_told;
+};
+
+static bool read_address(const struct arguments *arguments, size_t option, uint16_t default_port,
+                         struct endpoint *endpoint)
+{
+    *endpoint = (struct endpoint){.port = default_port};
+    return command_read_endpoint(&OPTIONS[option], &arguments->values[option], endpoint);
+}
+
+static bool check_limits(const struct option_value *values)
+{
+    if (values[MAX_AGE].given && values[MAX_AGE].integer == 0)
+        message_error("--max-age 0 would keep nothing; leave it out to keep everything");
+    else if (values[MAX_SIZE].given && values[MAX_SIZE].integer < LEAST_MAX_SIZE_BYTES)
+        message_error("--max-size %s would keep nothing; give it a unit, as in 50g, or leave it "
+                      "out to keep everything",
+                      values[MAX_SIZE].text);
+    else if (values[MAX_CONNECTIONS].given && values[MAX_CONNECTIONS].integer == 0)
+        message_error("--max-connections 0 would refuse every agent");
+    else
+        return true;
+    return false;
+}
+
+static bool read_options(const struct arguments *arguments, struct service *service)
+{
+    const struct option_value *values = arguments->values;
+    if (!values[DIR].given) {
+        message_error("collect needs --dir DIR, the folder to store recordings in");
+        return false;
+    }
+    if (!values[HTTP].given && (values[HTTP_TOKEN_FILE].given || values[HTTP_HOST].given)) {
+        message_error("--http-token-file and --http-host need --http HOST:PORT");
+        return false;
+    }
+    service->intake = (struct intake){.dir = values[DIR].text,
+                                      .token = service->token,
+                                      .max_streams = values[MAX_CONNECTIONS].given
+                                                         ? values[MAX_CONNECTIONS].integer
+                                                         : DEFAULT_MAX_STREAMS};
+    service->http = (struct live_options){.dir = values[DIR].text,
+                                          .token = service->http_token,
+                                          .hosts = values[HTTP_HOST].items,
+                                          .host_count = values[HTTP_HOST].item_count,
+                                          .health = &service->intake.health};
+    service->limits = (struct retention_limits){values[MAX_AGE].integer, values[MAX_SIZE].integer};
+    return check_limits(values) &&
+           read_address(arguments, LISTEN, DEFAULT_PORT, &service->endpoint) &&
+           read_address(arguments, HTTP, LIVE_DEFAULT_PORT, &service->http.endpoint);
+}
+
+static bool read_tokens(const struct option_value *values, struct service *service)
+{
+    if (!access_read_token(values[TOKEN_FILE].text, TOKEN_VARIABLE, service->token))
+        return false;
+    if (!values[HTTP].given)
+        return true;
+    if (!access_read_token(values[HTTP_TOKEN_FILE].text, LIVE_TOKEN_VARIABLE, service->http_token))
+        return false;
+    if (service->token[0] && strcmp(service->token, service->http_token) == 0) {
+        message_error("the readers' token is the same as the agents', so every job could read "
+                      "every other's report; give --http-token-file a token of its own");
+        return false;
+    }
+    return true;
+}
+
+static void tell_status(evutil_socket_t fd, short events, void *context)
+{
+    (void)fd, (void)events;
+    struct service *service = context;
+    const struct ingest_health *now = &service->intake.health;
+    const struct ingest_health *before = &service->last_told;
+    if (now->streams != before->streams || now->streams_created != before->streams_created ||
+        now->store_writable != before->store_writable)
+        message_info("JVMs: %s connected, %s recorded; %s stored%s",
+                     quantity_count((double)now->streams).text,
+                     quantity_count((double)now->streams_created).text,
+                     quantity_bytes((double)now->stored_bytes).text,
+                     now->store_writable ? "" : "; the last write failed");
+    service->last_told = *now;
+}
+
+static void on_stop_signal(evutil_socket_t number, short events, void *base)
+{
+    (void)number, (void)events;
+    event_base_loopbreak(base);
+}
+
+static void serve_until_stopped(struct event_base *base, struct service *service)
+{
+    struct event *events[] = {
+        memory_check(event_new(base, -1, EV_PERSIST, tell_status, service)),
+        memory_check(evsignal_new(base, SIGINT, on_stop_signal, base)),
+        memory_check(evsignal_new(base, SIGTERM, on_stop_signal, base)),
+    };
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        event_add(events[i], i == 0 ? &(struct timeval){.tv_sec = STATUS_EVERY_S} : NULL);
+    char address[ENDPOINT_TEXT_BYTES];
+    service->last_told = service->intake.health;
+    message_info("collecting on %s into %s, from up to %s JVMs%s",
+                 access_spell(&service->endpoint, address), service->intake.dir,
+                 quantity_count((double)service->intake.max_streams).text,
+                 service->token[0] ? " that hold the token" : "");
+    event_base_dispatch(base);
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        event_free(events[i]);
+}
+
+static bool serve(struct service *service, bool with_http)
+{
+    struct event_base *base = memory_check(event_base_new());
+    struct receiver *receiver = receiver_start(base, &service->intake, &service->endpoint);
+    struct live *live = receiver && with_http ? live_start(base, &service->http) : NULL;
+    struct retention *retention = NULL;
+    bool started = receiver && (live || !with_http);
+    if (live) {
+        char address[ENDPOINT_TEXT_BYTES];
+        struct endpoint endpoint = service->http.endpoint;
+        endpoint.port = live_port(live);
+        message_info("serving reports on http://%s/", access_spell(&endpoint, address));
+    }
+    if (started && (service->limits.max_age_ms || service->limits.max_size_bytes))
+        retention =
+            retention_start(base, service->intake.dir, service->limits, &service->intake.health);
+    if (started)
+        serve_until_stopped(base, service);
+    live_stop(live);
+    receiver_stop(receiver);
+    retention_stop(retention);
+    event_base_free(base);
+    return started;
+}
+
+static int collect(const struct arguments *arguments)
+{
+    struct service service = {0};
+    if (!read_options(arguments, &service))
+        return EXIT_USAGE;
+    if (!read_tokens(arguments->values, &service) || !store_dir_make(service.intake.dir) ||
+        !store_dir_lock(service.intake.dir) || !serve(&service, arguments->values[HTTP].given))
+        return EXIT_FAILED;
+    message_info("stopped, having stored %s",
+                 quantity_bytes((double)service.intake.health.stored_bytes).text);
+    return EXIT_DONE;
+}
+
+const struct command collect_command = {
+    .name = "collect",
+    .summary = "Receive records from agents and store them",
+    .details = "Point agents at it with the option collector=HOST:PORT. Any address but loopback\n"
+               "needs a token. Nothing is deleted unless --max-age or --max-size is given.\n",
+    .options = OPTIONS,
+    .option_count = OPTION_COUNT,
+    .run = collect,
+};
