@@ -1,0 +1,132 @@
+#include <unistd.h>
+
+#include "collector/base/message.h"
+#include "collector/cli/command.h"
+#include "collector/export/collapsed.h"
+#include "collector/export/pprof.h"
+#include "collector/export/tables.h"
+
+enum { FORMAT, TABLE, WEIGHT, APP, ALL_APPS, STAGE, TASK, TASKS, OUTPUT, OPTION_COUNT };
+enum format { FORMAT_PPROF, FORMAT_COLLAPSED, FORMAT_CSV, FORMAT_JSONL };
+
+/* The choices are in the order of their enums. */
+static const struct command_option OPTIONS[OPTION_COUNT] = {
+    [FORMAT] = {"format", OPTION_CHOICE, "pprof|collapsed|csv|jsonl",
+                "What to write (default: by FILE's extension, else pprof)"},
+    [TABLE] = {"table", OPTION_CHOICE, "tasks|stages|sites|pauses|executors|apps",
+               "The rows of csv or jsonl (default: tasks)"},
+    [WEIGHT] = {"weight", OPTION_CHOICE, "allocated|surviving|objects|gc-caused",
+                "What stacks are weighted by (default: allocated)"},
+    [APP] = {"app", OPTION_TEXT, "ID", "The application's id, label or name (default: the newest)"},
+    [ALL_APPS] = {"all-apps", OPTION_FLAG, NULL, "One table for every application in PATH"},
+    [STAGE] = {"stage", OPTION_TEXT, "N", "Only one stage; N.1 names an attempt"},
+    [TASK] = {"task", OPTION_INTEGER, "ID", "Only one task, by Spark's TID"},
+    [TASKS] = {"tasks", OPTION_FLAG, NULL, "Keep each task's stacks or sites apart"},
+    [OUTPUT] = {"output", OPTION_OUTPUT, "FILE", "Write to FILE instead of stdout"},
+};
+
+static bool is_table(enum format format)
+{
+    return format == FORMAT_CSV || format == FORMAT_JSONL;
+}
+
+/* NULL if the options go together. */
+static const char *conflict_in(const struct arguments *arguments, enum format format)
+{
+    const struct option_value *values = arguments->values;
+    if (!is_table(format) && (values[TABLE].given || values[ALL_APPS].given))
+        return "--table and --all-apps need --format csv or --format jsonl";
+    if (is_table(format) && values[WEIGHT].given)
+        return "--weight is for pprof and collapsed; --table sites has a column for each weight";
+    if (values[ALL_APPS].given && (values[APP].given || values[STAGE].given || values[TASK].given))
+        return "--all-apps does not go with --app, --stage or --task";
+    if (format == FORMAT_PPROF && isatty(fileno(arguments->out)))
+        return "a pprof profile is binary: give -o FILE, or choose another --format";
+    return NULL;
+}
+
+static bool write_stacks(FILE *out, const struct report *subject, enum format format,
+                         enum weight weight)
+{
+    const char *lack = weight_lack(weight, subject->model);
+    if (lack) {
+        message_error("%s has no profile with that weight: %s", subject->model->id, lack);
+        return false;
+    }
+    if (format == FORMAT_PPROF)
+        pprof_write(out, subject, weight);
+    else
+        collapsed_write(out, subject, weight);
+    return true;
+}
+
+static bool export_model(const struct model *model, const struct option_value *values,
+                         enum format format, struct sheet *sheet)
+{
+    for (size_t i = 0; !model->complete && i < model->note_count; i++)
+        message_warning("%s: %s", model->id, model->notes[i]);
+    struct report subject = {.model = model, .with_tasks = values[TASKS].given};
+    if (!report_narrow(&subject, values[STAGE].text,
+                       values[TASK].given ? &values[TASK].integer : NULL))
+        return false;
+    if (!is_table(format))
+        return write_stacks(sheet->out, &subject, format, (enum weight)values[WEIGHT].choice);
+    tables_write(sheet, (enum export_table)values[TABLE].choice, &subject);
+    return true;
+}
+
+static bool export_apps(const struct catalog *catalog, const struct arguments *arguments,
+                        enum format format)
+{
+    const struct option_value *values = arguments->values;
+    const struct catalog_app *apps =
+        values[ALL_APPS].given ? catalog->apps : catalog_pick(catalog, values[APP].text);
+    size_t count = values[ALL_APPS].given ? catalog->app_count : 1;
+    struct sheet sheet = {.out = arguments->out, .is_csv = format == FORMAT_CSV};
+    bool done = apps != NULL;
+    for (size_t i = 0; done && i < count && !ferror(sheet.out); i++) {
+        struct model *model = model_load(catalog, &apps[i]);
+        done = export_model(model, values, format, &sheet);
+        model_free(model);
+    }
+    if (done && is_table(format) && sheet.row_count == 0)
+        message_warning("the recording has no rows for this table");
+    return done;
+}
+
+static int run(const struct arguments *arguments)
+{
+    const struct option_value *values = arguments->values;
+    enum format format = values[FORMAT].given
+                             ? values[FORMAT].choice
+                             : command_choice_by_extension(&OPTIONS[FORMAT], values[OUTPUT].text);
+    const char *conflict = conflict_in(arguments, format);
+    if (conflict) {
+        message_error("%s", conflict);
+        return EXIT_USAGE;
+    }
+    uint32_t stage_id;
+    int64_t attempt;
+    if (values[STAGE].given && !report_read_stage(values[STAGE].text, &stage_id, &attempt))
+        return EXIT_USAGE;
+
+    struct catalog *catalog = catalog_open(arguments->operands[0]);
+    if (!catalog)
+        return EXIT_FAILED;
+    bool done = export_apps(catalog, arguments, format);
+    catalog_free(catalog);
+    return done ? EXIT_DONE : EXIT_FAILED;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "PATH",
+    .summary = "Write a run's profile or tables for other tools",
+    .details = "PATH is a recording, or any folder above some. pprof and collapsed hold stacks.\n"
+               "csv and jsonl hold one table, with the fields of the JSON report.\n",
+    .options = OPTIONS,
+    .option_count = OPTION_COUNT,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
