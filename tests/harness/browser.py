@@ -1,0 +1,52 @@
+"""The system's Chromium, headless, with a record of all that a page did wrong."""
+
+import contextlib
+import shutil
+
+from playwright.sync_api import sync_playwright
+
+
+class Tab:
+    """`faults` holds console errors, exceptions, dialogs and requests for anything but a page."""
+
+    def __init__(self, browser, **options):
+        self.page = browser.new_context(**options).new_page()
+        self.faults = []
+        self.page.on("console", self._on_console)
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on("dialog", self._on_dialog)
+        self.page.on("request", self._on_request)
+
+    def _on_console(self, message):
+        if message.type in ("error", "warning"):
+            self.faults.append(message.text)
+
+    def _on_dialog(self, dialog):
+        self.faults.append(f"dialog: {dialog.message}")
+        dialog.dismiss()
+
+    def _on_request(self, request):
+        if not request.is_navigation_request() or request.frame != self.page.main_frame:
+            self.faults.append(f"request: {request.url}")
+
+
+@contextlib.contextmanager
+def chromium():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "chromium is not on PATH; scripts/test installs it"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+@contextlib.contextmanager
+def visit(browser, url, **options):
+    """Yields Playwright's page, and fails the test if it had any fault."""
+    tab = Tab(browser, **options)
+    try:
+        tab.page.goto(url)
+        yield tab.page
+    finally:
+        tab.page.context.close()
+        assert not tab.faults, tab.faults
