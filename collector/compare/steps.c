@@ -1,12 +1,8 @@
 #include "collector/compare/steps.h"
 
+#include "collector/model/stage_name.h"
+
 #include <string.h>
-
-#define SCALA_CLOSURE "$anonfun$"
-
-/* The classes whose methods are the RDD API. Closures from elsewhere in Spark are its plumbing. */
-static const char *const API_CLASSES[] = {"org.apache.spark.rdd.RDD.",
-                                          "org.apache.spark.rdd.PairRDDFunctions."};
 
 static void add(struct steps *steps, const char *name)
 {
@@ -14,18 +10,12 @@ static void add(struct steps *steps, const char *name)
         *ARRAY_ADD(steps->names, steps->count) = name;
 }
 
-/* `org.apache.spark.rdd.RDD.$anonfun$map$1` gives `map`. */
-static const char *step_of(const char *closure, struct arena *arena)
+static void add_rdd(struct steps *steps, const struct rdd *rdd, struct arena *arena)
 {
-    if (code_origin(closure) == ORIGIN_USER)
-        return code_short_method(code_stable_name(arena, closure));
-    const char *marker = strstr(closure, SCALA_CLOSURE);
-    for (size_t i = 0; marker && i < COUNT_OF(API_CLASSES); i++) {
-        const char *name = marker + strlen(SCALA_CLOSURE);
-        if (strncmp(closure, API_CLASSES[i], strlen(API_CLASSES[i])) == 0)
-            return arena_printf(arena, "%.*s", (int)strcspn(name, "$"), name);
-    }
-    return NULL;
+    add(steps, rdd_step(arena, rdd));
+    for (size_t i = 0; i < rdd->closure_count; i++)
+        if (code_origin(rdd->closures[i]) == ORIGIN_USER)
+            add(steps, closure_place(arena, rdd->closures[i]));
 }
 
 struct steps steps_of(const struct model *model, struct arena *arena)
@@ -36,8 +26,7 @@ struct steps steps_of(const struct model *model, struct arena *arena)
         for (size_t k = 0; k < stage->operator_count; k++)
             add(&steps, stage->operators[k]);
         for (size_t k = stage->rdd_count; k-- > 0;)
-            for (size_t c = 0; c < stage->rdds[k].closure_count; c++)
-                add(&steps, step_of(stage->rdds[k].closures[c], arena));
+            add_rdd(&steps, &stage->rdds[k], arena);
     }
     return steps;
 }

@@ -1,0 +1,103 @@
+#include "collector/base/message.h"
+#include "collector/cli/command.h"
+#include "collector/compare/price.h"
+#include "collector/output/comparison_output.h"
+#include "collector/page/page.h"
+
+enum { BEFORE, AFTER, FAIL_IF, PRICE, ALL, FORMAT, OUTPUT, OPTION_COUNT };
+enum { AS_TEXT, AS_JSON, AS_HTML };
+
+static const struct command_option OPTIONS[OPTION_COUNT] = {
+    [BEFORE] = {"before", OPTION_TEXT, "RUN",
+                "Take from BEFORE the runs of this id, label or name"},
+    [AFTER] = {"after", OPTION_TEXT, "RUN", "Likewise from AFTER"},
+    [FAIL_IF] = {"fail-if", OPTION_LIST, "CONDITION", "Exit with 3 if it holds: 'pause_ms>+10%'"},
+    [PRICE] = {"price", OPTION_TEXT, "PRICE",
+               "Of a core-hour, or core=0.04,gb=0.005 with a GB-hour"},
+    [ALL] = {"all", OPTION_FLAG, NULL, "In text, give every change, stage and site in full"},
+    [FORMAT] = {"format", OPTION_CHOICE, "text|json|html", "How to print it (default: text)"},
+    [OUTPUT] = {"output", OPTION_OUTPUT, "FILE", "Write to FILE instead of stdout"},
+};
+
+static void print(const struct arguments *arguments, const struct comparison *comparison,
+                  const struct gate *gates)
+{
+    const struct option_value *values = arguments->values;
+    size_t format = values[FORMAT].given
+                        ? values[FORMAT].choice
+                        : command_choice_by_extension(&OPTIONS[FORMAT], values[OUTPUT].text);
+    if (format == AS_TEXT) {
+        comparison_write_text(arguments->out, comparison, values[ALL].given);
+        return;
+    }
+    json_t *json = comparison_json(comparison, gates, values[FAIL_IF].item_count);
+    if (format == AS_JSON)
+        json_print(arguments->out, json);
+    else
+        page_write_comparison(arguments->out, json, comparison->before->model,
+                              comparison->after->model);
+}
+
+static int compare(const struct arguments *arguments, const struct side *before,
+                   const struct side *after, struct gate *gates)
+{
+    size_t gate_count = arguments->values[FAIL_IF].item_count;
+    struct comparison *comparison = comparison_new(before, after);
+    int code = EXIT_FAILED;
+    if (gates_check(gates, gate_count, comparison)) {
+        print(arguments, comparison, gates);
+        fflush(arguments->out);
+        code = gates_announce(gates, gate_count) ? EXIT_TRIPPED : EXIT_DONE;
+    }
+    comparison_free(comparison);
+    return code;
+}
+
+static bool read_options(const struct arguments *arguments, struct gate *gates, struct price *price)
+{
+    const struct option_value *values = arguments->values;
+    if (arguments->operand_count == 1 && !(values[BEFORE].given && values[AFTER].given)) {
+        message_error("compare needs two paths, or one with both --before and --after");
+        return false;
+    }
+    for (size_t i = 0; i < values[FAIL_IF].item_count; i++)
+        if (!condition_parse(values[FAIL_IF].items[i], &gates[i].condition))
+            return false;
+    return price_parse(values[PRICE].text, price);
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct gate gates[OPTION_REPEATS_MAX] = {0};
+    struct price price;
+    if (!read_options(arguments, gates, &price))
+        return EXIT_USAGE;
+    const struct option_value *values = arguments->values;
+    const char *after_path = arguments->operands[arguments->operand_count - 1];
+    struct side *before = side_open(arguments->operands[0], values[BEFORE].text, "--before", price);
+    struct side *after =
+        before ? side_open(after_path, values[AFTER].text, "--after", price) : NULL;
+    int code = after ? compare(arguments, before, after, gates) : EXIT_FAILED;
+    side_free(after);
+    side_free(before);
+    return code;
+}
+
+const struct command compare_command = {
+    .name = "compare",
+    .operands = "BEFORE [AFTER]",
+    .summary = "Say what changed between runs, and whether it helped",
+    .details = "Each side is a recording or a folder, and several runs in it count as repeats.\n"
+               "With one folder, --before and --after pick the runs.\n"
+               "\n"
+               "A CONDITION limits a change (pause_ms>+10%, spill_bytes>+1GiB) or, with no sign,\n"
+               "the figure after (gc_ratio>0.1). It takes the metrics of the JSON, such as\n"
+               "gc_ratio, pause_ms, longest_pause_ms, full_gcs, allocated_bytes, survival,\n"
+               "promoted_bytes, spill_bytes, skew, task_ms, duration_ms, core_hours and cost.\n"
+               "Put stage. before one for any stage, or per_record. for each input record.\n",
+    .options = OPTIONS,
+    .option_count = OPTION_COUNT,
+    .min_operands = 1,
+    .max_operands = 2,
+    .run = run,
+};

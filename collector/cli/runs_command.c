@@ -1,0 +1,48 @@
+#include "collector/base/message.h"
+#include "collector/cli/command.h"
+#include "collector/output/run_list_output.h"
+
+enum { FORMAT, OUTPUT, OPTION_COUNT };
+enum { AS_TEXT, AS_JSON };
+
+static const struct command_option OPTIONS[OPTION_COUNT] = {
+    [FORMAT] = {"format", OPTION_CHOICE, "text|json", "How to print it (default: text)"},
+    [OUTPUT] = {"output", OPTION_OUTPUT, "FILE", "Write to FILE instead of stdout"},
+};
+
+static int run(const struct arguments *arguments)
+{
+    const struct option_value *values = arguments->values;
+    struct run_list *list = run_list_load(arguments->operands[0]);
+    if (list->run_count == 0) {
+        /* It knows the likely causes. */
+        catalog_free(catalog_open(arguments->operands[0]));
+        run_list_free(list);
+        return EXIT_FAILED;
+    }
+    for (size_t i = 0; i < list->index.note_count; i++)
+        message_warning("%s", list->index.notes[i]);
+    size_t format = values[FORMAT].given
+                        ? values[FORMAT].choice
+                        : command_choice_by_extension(&OPTIONS[FORMAT], values[OUTPUT].text);
+    if (format == AS_JSON)
+        json_print(arguments->out, run_list_json(list));
+    else
+        run_list_write_text(arguments->out, list);
+    run_list_free(list);
+    return EXIT_DONE;
+}
+
+const struct command runs_command = {
+    .name = "runs",
+    .operands = "PATH",
+    .summary = "List the applications in a store, by the core-hours that GC took",
+    .details = "A run that is worse than earlier runs of its name is marked, with the stage that\n"
+               "grew most. What was read is kept in ~/.cache/edenscope/runs, so the next call is\n"
+               "quick. Nothing is written to PATH.\n",
+    .options = OPTIONS,
+    .option_count = OPTION_COUNT,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
