@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "collector/model/reader.h"
-#include "collector/store/breakdown.h"
+#include "collector/store/record.h"
 
 static const char OTHER_THREADS[] = "(other threads)";
 
@@ -112,20 +112,17 @@ static void add_class(struct reader *reader, struct account *account, const Eds_
 static void add_owner_samples(struct reader *reader, struct account *account,
                               const Eds__Profile *record)
 {
-    ProtobufCBinaryData rest = record->breakdown;
-    Eds__Tally tally;
-    bool has_classes = false;
-    for (enum breakdown_part part; (part = breakdown_next(&rest, &tally));) {
-        if (part == BREAKDOWN_CLASS) {
-            add_class(reader, account, &tally);
-            has_classes = true;
-        } else {
-            struct allocation samples = samples_of(reader, &tally);
-            ledger_add_stack(account->ledger, &reader->owners->arena, &samples);
-        }
-    }
-    if (!has_classes && record->total)
+    const Eds__Breakdown *breakdown =
+        record_unpack(&reader->record_arena, &eds__breakdown__descriptor, record->breakdown.data,
+                      record->breakdown.len);
+    if (record->total && (!breakdown || breakdown->n_classes == 0))
         add_class(reader, account, record->total);
+    for (size_t i = 0; breakdown && i < breakdown->n_classes; i++)
+        add_class(reader, account, breakdown->classes[i]);
+    for (size_t i = 0; breakdown && i < breakdown->n_stacks; i++) {
+        struct allocation samples = samples_of(reader, breakdown->stacks[i]);
+        ledger_add_stack(account->ledger, &reader->owners->arena, &samples);
+    }
 }
 
 void reader_add_profile(struct reader *reader, const Eds__Profile *record)

@@ -4,7 +4,6 @@
 
 #include "collector/model/ledger.h"
 #include "collector/model/source.h"
-#include "collector/store/breakdown.h"
 #include "collector/store/record.h"
 
 struct request {
@@ -30,12 +29,12 @@ static void add_samples(struct pass *pass, struct ledger *ledger, const Eds__Pro
         struct allocation all = {.tally = source_allocation(pass->source, record->total).tally};
         ledger_add_class(ledger, &pass->arena, &all);
     }
-    ProtobufCBinaryData rest = record->breakdown;
-    Eds__Tally tally;
-    for (enum breakdown_part part; (part = breakdown_next(&rest, &tally));) {
-        struct allocation samples = source_allocation(pass->source, &tally);
-        if (part == BREAKDOWN_STACK)
-            ledger_add_stack(ledger, &pass->arena, &samples);
+    const Eds__Breakdown *breakdown =
+        record_unpack(&pass->record_arena, &eds__breakdown__descriptor, record->breakdown.data,
+                      record->breakdown.len);
+    for (size_t i = 0; breakdown && i < breakdown->n_stacks; i++) {
+        struct allocation samples = source_allocation(pass->source, breakdown->stacks[i]);
+        ledger_add_stack(ledger, &pass->arena, &samples);
     }
 }
 

@@ -20,11 +20,11 @@ struct table {
     const struct column *columns;
     struct layout *layouts;
     size_t column_count;
-    /* Row by row, the titles first. The byte before each text is its style, which halves the
-     * memory of a long table. */
-    char **cells;
-    size_t cell_count;
-    struct arena arena, scratch;
+    /* Row by row, the titles first, each a byte for its style and then its text. They lie end to
+     * end, as there may be millions. */
+    char *cells;
+    size_t size_bytes, capacity_bytes, last_cell_at, cell_count;
+    struct arena scratch;
 };
 
 struct table *table_new(const struct column *columns, size_t column_count)
@@ -32,7 +32,7 @@ struct table *table_new(const struct column *columns, size_t column_count)
     struct table *table = memory_new(1, sizeof *table);
     table->columns = columns;
     table->column_count = column_count;
-    table->layouts = ARENA_NEW(&table->arena, column_count, struct layout);
+    table->layouts = memory_new(column_count, sizeof *table->layouts);
     for (size_t i = 0; i < column_count; i++) {
         table_text(table, columns[i].title);
         table_style(table, STYLE_DIM);
@@ -51,9 +51,15 @@ void table_text(struct table *table, const char *text)
     layout->shown |= *safe && strcmp(safe, "-") != 0;
 
     size_t size = strlen(safe) + 1;
-    char *cell = arena_take(&table->arena, 1 + size);
-    cell[0] = STYLE_PLAIN;
-    *ARRAY_ADD(table->cells, table->cell_count) = memcpy(cell + 1, safe, size);
+    table->last_cell_at = table->size_bytes;
+    table->size_bytes += 1 + size;
+    if (table->size_bytes > table->capacity_bytes) {
+        table->capacity_bytes = 2 * table->size_bytes;
+        table->cells = memory_resize(table->cells, table->capacity_bytes, 1);
+    }
+    table_style(table, STYLE_PLAIN);
+    memcpy(table->cells + table->last_cell_at + 1, safe, size);
+    table->cell_count++;
     arena_reset(&table->scratch);
 }
 
@@ -72,7 +78,7 @@ void table_quantity(struct table *table, enum unit unit, double value)
 
 void table_style(struct table *table, enum style style)
 {
-    table->cells[table->cell_count - 1][-1] = (char)style;
+    table->cells[table->last_cell_at] = (char)style;
 }
 
 static size_t width_within(const struct table *table, size_t column, size_t text_width)
@@ -118,32 +124,38 @@ static void fit(struct table *table, size_t room)
         table->layouts[i].width = width_within(table, i, text_width);
 }
 
-static void print_row(const struct table *table, char **cells, const struct terminal *terminal)
+/* Returns the next row. */
+static char *print_row(const struct table *table, char *cell, const struct terminal *terminal)
 {
     size_t spaces = 0; /* held back, so that no line ends in some */
     for (size_t i = 0; i < table->column_count; i++) {
+        enum style style = (enum style)cell[0];
+        char *text = cell + 1;
+        cell = text + strlen(text) + 1;
         if (!table->layouts[i].shown)
             continue;
         if (table->columns[i].kind == COLUMN_TEXT)
-            terminal_cut(cells[i], table->layouts[i].width);
-        size_t padding = table->layouts[i].width - terminal_columns(cells[i]);
+            terminal_cut(text, table->layouts[i].width);
+        size_t padding = table->layouts[i].width - terminal_columns(text);
         bool right = table->columns[i].kind == COLUMN_NUMBER;
-        for (spaces += right ? padding : 0; *cells[i] && spaces > 0; spaces--)
+        for (spaces += right ? padding : 0; *text && spaces > 0; spaces--)
             putc_unlocked(' ', terminal->out);
-        terminal_put(terminal, (enum style)cells[i][-1], cells[i]);
+        terminal_put(terminal, style, text);
         spaces += (right ? 0 : padding) + GAP;
     }
     terminal_newline(terminal);
+    return cell;
 }
 
 void table_print(struct table *table, const struct terminal *terminal)
 {
     size_t row_count = table->cell_count / table->column_count;
     fit(table, terminal->width);
+    char *cell = table->cells;
     for (size_t row = 0; row_count > 1 && row < row_count; row++)
-        print_row(table, table->cells + row * table->column_count, terminal);
+        cell = print_row(table, cell, terminal);
     free(table->cells);
-    arena_destroy(&table->arena);
+    free(table->layouts);
     arena_destroy(&table->scratch);
     free(table);
 }

@@ -1,4 +1,5 @@
-/* Unpacking of records. */
+/* Unpacking of records into protobuf-c's structs, in one pass. protobuf-c's own decoder takes two,
+ * and would be more than half of a report's time. A test holds the two to the same results. */
 #ifndef EDENSCOPE_COLLECTOR_STORE_RECORD_H
 #define EDENSCOPE_COLLECTOR_STORE_RECORD_H
 
@@ -8,7 +9,8 @@
 #include "proto/edenscope.pb-c.h"
 #include "proto/frame.h"
 
-/* Any message of the schema, into an arena. NULL if it is malformed. */
+/* Any message of the schema, into an arena. NULL if it is malformed. Its `bytes` fields point into
+ * the input, and fields of a later version are left out. */
 void *record_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
                     const uint8_t *bytes, size_t size);
 
