@@ -92,6 +92,7 @@ static void add_row(struct flame *flame, struct packed *table, long stack, const
     row_figure(&table->row, "allocated_bytes", round(tally->bytes));
     row_figure(&table->row, "survived_bytes", round(tally->survived_bytes));
     row_figure(&table->row, "gc_caused_ms", round(tally->caused_ms * 1e6) / 1e6);
+    row_figure(&table->row, "samples", round(tally->samples * 10) / 10);
     packed_add(table);
 }
 

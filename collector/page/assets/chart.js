@@ -7,7 +7,7 @@ const CLOCK_STEPS_MS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600,
   .map((seconds) => seconds * SECOND_MS);
 const DAY_MS = 86400 * SECOND_MS;
 const X_TICK_SPACING_PX = 110;
-const Y_TICK_SPACING_PX = 42;
+const Y_TICK_SPACING_PX = 24;
 
 function decimalStep(least) {
   const power = 10 ** Math.floor(Math.log10(least));

@@ -8,7 +8,7 @@ import { table } from "./table.js";
 import { tipped } from "./tip.js";
 import { choice, remark } from "./widgets.js";
 
-const SWARM_HEIGHT_PX = 190;
+const SWARM_HEIGHTS_PX = { least: 110, most: 190, perTask: 2 };
 const SCATTER_HEIGHT_PX = 260;
 const AXIS_ROOM_PX = 26;
 const OUTLIER_FACTOR = 2;
@@ -52,7 +52,9 @@ function quartileBox({ p25, median, p75 }, x, top, bottom) {
 function swarm(width, allTasks, quartiles, chosenTask) {
   const { key, title, unit } = metricColumn(quartiles.measure);
   const tasks = allTasks.filter((task) => task[key] !== null);
-  const bottom = SWARM_HEIGHT_PX - AXIS_ROOM_PX;
+  const { least, most, perTask } = SWARM_HEIGHTS_PX;
+  const height = Math.min(least + perTask * tasks.length, most);
+  const bottom = height - AXIS_ROOM_PX;
   const high = Math.max(...tasks.map((task) => task[key]));
   const x = scale({ high, unit, start: 8, end: width - 8 });
   const places = swarmPlaces(tasks, key, x, bottom / 2, bottom / 2 - 10);
@@ -68,7 +70,7 @@ function swarm(width, allTasks, quartiles, chosenTask) {
       `Task ${tasks[marked].id}${quartiles.median > 0 ? `: ${factor} the median` : ""}`);
   };
   const dot = (i) => taskDot(tasks[i], places[i], dotRadius(tasks.length), i === marked);
-  return canvas(width, SWARM_HEIGHT_PX, `Tasks by ${title}`,
+  return canvas(width, height, `Tasks by ${title}`,
     xAxis(x, 0, bottom), quartileBox(quartiles, x, 4, bottom - 4),
     tasks.map((task, i) => i !== marked && dot(i)), marked >= 0 && [dot(marked), callOut()]);
 }

@@ -1,7 +1,8 @@
 // A flame graph with its controls. Callers are at the top, or with "Bottom up" the classes are.
 import { legend } from "./chart.js";
 import { fitted, html, setChildren } from "./dom.js";
-import { childrenOf, flameTree, namedNode, nodeName, searchTree } from "./flame_tree.js";
+import { childrenOf, flameTree, namedNode, nodeName, samplesOf, searchTree } from "./flame_tree.js";
+import { counted, formatted } from "./format.js";
 import { parameter, remember } from "./route.js";
 import { hideTip, showTip } from "./tip.js";
 import { choice, remark, toggle } from "./widgets.js";
@@ -67,7 +68,9 @@ function flameCanvas(width, scene, zoom) {
     else hideTip();
   };
   const describe = onFrame((event, node) =>
-    showTip(event, node.frame.name, paint.facts(node, root, unit)));
+    showTip(event, node.frame.name, [
+      ...paint.facts(node, root, unit), ["Samples", formatted(Math.round(samplesOf(node)), "count")],
+    ]));
   const onkeydown = onFrame((event, node, index) => {
     if (event.key === "Enter" || event.key === " ") zoom(node);
     else if (event.key === "Escape") zoom(root);
@@ -119,7 +122,8 @@ export function flameGraph(keys, weights, paint) {
     scene = { root, focus, found, paint, unit };
     setChildren(status,
       html("span", {}, focus === root ? "All" : focus.frame.label, ": ",
-        root.value > 0 ? paint.total(focus.sides, root, unit) : "0"),
+        paint.total(focus.sides, root, unit)),
+      html("span", {}, `From ${counted(Math.round(samplesOf(focus)), "sample")}`),
       found && html("span", {}, "Found: ", paint.total(found.sides, root, unit)),
       focus !== root && html("button", { class: "more", onclick: () => zoom(root) }, "Zoom out"));
     graph.redraw();

@@ -86,11 +86,14 @@ export function flameTree(keys, { weight, folded, inverted }) {
     for (const row of unpacked(pageData().profiles[key])) {
       const path = pathOf(row, folded);
       if (inverted) path.reverse();
-      addRow(root, { number: root.rows.length, side, path, value: row[weight] });
+      const number = root.rows.length;
+      addRow(root, { number, side, path, value: row[weight], samples: row.samples });
     }
   });
   return root;
 }
+
+export const samplesOf = (node) => node.rows.reduce((sum, row) => sum + row.samples, 0);
 
 /** Widest first. */
 export function childrenOf(node) {

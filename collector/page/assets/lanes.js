@@ -4,6 +4,9 @@ import { pathThrough } from "./chart.js";
 import { svg } from "./dom.js";
 import { capitalised, formatted } from "./format.js";
 
+const LEAST_SERIES_SHARE = 0.01;
+const TOOTH_PX = 7;
+
 const isKnown = (value) => Number.isFinite(value);
 const largest = (values) => values.reduce((most, value) => (value > most ? value : most), 0);
 const sumOfKnown = (...parts) => (parts.some(isKnown) ? parts.reduce((a, b) => a + b, 0) : null);
@@ -37,13 +40,13 @@ function pauseStop(pause) {
   return { time: pause.start_ms, title: `${capitalised(pause.kind)} pause`, facts };
 }
 
-/** A lane of pulses. Each of `series` is { title, look, of(pulse) }; empty ones are left out. */
+/** A lane of pulses. Each of `series` is { title, look, of(pulse) }; tiny ones are left out. */
 function pulseLane(title, unit, pulses, series, limits = []) {
-  const shown = series.filter(({ of }) => pulses.some((pulse) => of(pulse) > 0));
-  const values = shown.flatMap(({ of }) => pulses.map(of));
+  const peaks = series.map(({ of }) => largest(pulses.map(of)));
+  const shown = series.filter((one, i) => peaks[i] > LEAST_SERIES_SHARE * largest(peaks));
   return shown.length > 0 && {
     title, unit, height: shown.length > 1 ? 170 : 110,
-    high: largest([...values, ...limits.map((limit) => limit.bytes)]),
+    high: largest([...peaks, ...limits.map((limit) => limit.bytes)]),
     keys: shown.length > 1 ? shown.map((one) => [`line ${one.look}`, one.title]) : [],
     draw: (x, y) => [
       shown.map(({ look, of }) => trace(pulses.map((p) => [p.time_ms, of(p)]), look, x, y)),
@@ -56,7 +59,7 @@ function pulseLane(title, unit, pulses, series, limits = []) {
   };
 }
 
-export function heapLane({ pauses, pulses, executor }) {
+export function heapLane({ pauses, pulses, executor, pause_count: pauseCount }) {
   const limits = isKnown(executor.heap_max_bytes)
     ? [{ title: "Heap limit", bytes: executor.heap_max_bytes }] : [];
   const measured = pauses.filter((pause) => isKnown(pause.heap_after_bytes));
@@ -66,12 +69,16 @@ export function heapLane({ pauses, pulses, executor }) {
   }
   const before = (pause) => [pause.start_ms, pause.heap_before_bytes];
   const after = (pause) => [pause.start_ms + pause.duration_ms, pause.heap_after_bytes];
+  // The saw of rise and fall needs every pause, and room. Otherwise its outline is drawn.
+  const hasRoom = (x) => pauses.length === pauseCount && x.end - x.start > TOOTH_PX
+    * measured.filter((pause) => x(pause.start_ms) >= x.start && x(pause.start_ms) <= x.end).length;
   return {
     title: "Heap", unit: "bytes", height: 170,
     high: largest([executor.heap_max_bytes, ...measured.map((pause) => pause.heap_before_bytes)]),
     keys: [["line sky", "Before each pause"], ["line blue", "After it"]],
     draw: (x, y) => [
-      trace(measured.flatMap((pause) => [before(pause), after(pause)]), "sky thin", x, y),
+      trace(hasRoom(x) ? measured.flatMap((p) => [before(p), after(p)]) : measured.map(before),
+        "sky thin filled", x, y),
       trace(measured.map(after), "blue filled", x, y),
       limits.map((limit) => limitLine(limit, x, y)),
     ],
@@ -110,10 +117,10 @@ export function rateLane({ pulses }) {
 
 const ENVELOPE_SERIES = [
   {
-    title: "Resident, with Python workers", look: "grey filled",
+    title: "Resident in all", look: "grey filled",
     of: (pulse) => sumOfKnown(pulse.resident_bytes, pulse.children_resident_bytes),
   },
-  { title: "Python workers", look: "red", of: (pulse) => pulse.children_resident_bytes },
+  { title: "Child processes", look: "red", of: (pulse) => pulse.children_resident_bytes },
   { title: "Heap committed", look: "blue", of: (pulse) => pulse.heap_committed_bytes },
   { title: "Execution", look: "orange", of: (pulse) => pulse.execution_bytes },
   { title: "Storage", look: "green", of: (pulse) => pulse.storage_bytes },
@@ -135,6 +142,8 @@ export function envelopeLane({ pulses, executor }) {
     return pulseLane("Memory", "bytes", pulses, [...ENVELOPE_SERIES, used],
       [{ title: "Container limit", bytes: container }]);
   }
+  // Local mode and a plain JVM ask for a heap only, which is no limit on the process.
+  const hasOverhead = configured > executor.heap_max_bytes;
   return pulseLane("Memory", "bytes", pulses, ENVELOPE_SERIES,
-    configured > 0 ? [{ title: "Heap and overhead, as configured", bytes: configured }] : []);
+    hasOverhead ? [{ title: "Heap and overhead as configured,", bytes: configured }] : []);
 }

@@ -24,7 +24,8 @@ function leadingChart(finding) {
   }
   const executor = executorToShow(finding);
   const lanes = finding?.kind === "container-kill" ? [envelopeLane] : [heapLane, pauseLane];
-  return section(executorTitle(executor.id), executorLink(executor.id, "Whole timeline"),
+  return section(`${executorTitle(executor.id)} over time`,
+    executorLink(executor.id, "The whole timeline"),
     timeline(timelineOf(executor), lanes));
 }
 

@@ -1,5 +1,6 @@
 // Look-ups in a report page's data, and the names and links of its parts.
 import { pageData, unpacked } from "./data.js";
+import { html } from "./dom.js";
 import { capitalised, formatted } from "./format.js";
 import { link } from "./route.js";
 import { factList, figureStrip, gcRatio } from "./widgets.js";
@@ -76,13 +77,24 @@ const METRIC_HELP = {
   skew: "The longest task over the 75th percentile",
 };
 
+// As in the text report.
+const ROUGH_INTERVAL = 0.2;
+
+function survivalCell(row) {
+  const isRough = row.survival_high - row.survival_low > ROUGH_INTERVAL;
+  return html("span", { title: survivalInterval(row) },
+    isRough && "~", formatted(row.survival, "share"));
+}
+
+const METRIC_CELLS = { gc_ratio: (row) => gcRatio(row.gc_ratio), survival: survivalCell };
+
 let metricColumns = null;
 
 function allMetricColumns() {
   metricColumns ??= new Map([...unpacked(pageData().metrics), ...DERIVED_METRICS].map(
     ({ name: key, title, unit }) => [key, {
       key, unit, title: capitalised(title), help: METRIC_HELP[key],
-      cell: (row) => (key === "gc_ratio" ? gcRatio(row[key]) : formatted(row[key], unit)),
+      cell: METRIC_CELLS[key] ?? ((row) => formatted(row[key], unit)),
     }]));
   return metricColumns;
 }

@@ -8,10 +8,12 @@ import { ORIGIN_PAINT } from "./flame_paint.js";
 import { hasProfile } from "./flame_tree.js";
 import { counted, formatted, shortClass, shortMethod } from "./format.js";
 import { address, link } from "./route.js";
-import { barColumn, metricColumn, run, stageKey, stageOf, stageTitle, survivalInterval, taskOf }
-  from "./run.js";
+import { barColumn, metricColumn, run, stageKey, stageOf, stageTitle, taskOf } from "./run.js";
 import { table } from "./table.js";
 import { pasteBox, remark, section } from "./widgets.js";
+
+// As in the text report.
+const ROUGH_SAMPLES = 10;
 
 /** The totals, stage or task that a profile belongs to. */
 function ownerOf(key) {
@@ -44,15 +46,18 @@ function missingProfile(key) {
 function siteCell(key, site) {
   const method = site.user_method ?? site.method;
   const place = html("code", { title: method }, site.place);
-  const within = site.method && site.method !== site.user_method && ` in ${shortMethod(site.method)}`;
+  const fold = site.user_method ? null : "no";
+  const inner = site.method && shortMethod(site.method);
+  const within = inner && !site.place.startsWith(inner) && ` in ${inner}`;
   return [
-    method ? link({ view: "flame", id: key, find: method, fold: site.user_method ? null : "no" }, place) : place,
+    method ? link({ view: "flame", id: key, find: method, fold }, place) : place,
     html("small", { title: site.class }, shortClass(site.class ?? "class not sampled"), within),
   ];
 }
 
-const survivalCell = (site) => html("span", { title: survivalInterval(site) },
-  formatted(site.survival, "share"));
+function causedCell({ gc_caused_ms: ms, samples }) {
+  return `${samples < ROUGH_SAMPLES && ms > 0 ? "~" : ""}${formatted(ms, "ms")}`;
+}
 
 /** With `list` as "lines", the application's sites are joined by the line of the user's code. */
 export function siteTable(key, limit, list = key) {
@@ -62,16 +67,15 @@ export function siteTable(key, limit, list = key) {
   const columns = [
     { key: "place", title: list === "lines" ? "Line, with its top site" : "Site", wide: true,
       cell: (site) => siteCell(key, site) },
-    barColumn("gc_caused_ms"),
+    { ...barColumn("gc_caused_ms"), cell: causedCell },
     barColumn("allocated_bytes"),
-    { ...metricColumn("survival"), cell: survivalCell },
+    metricColumn("survival"),
     { key: "grew_old", title: "Grew old", unit: "share" },
     { key: "samples", title: "Samples", unit: "count" },
   ];
-  return [
-    table({ name: list === "lines" ? "lines" : "sites", columns, rows, limit }),
-    rows.length < count && remark(`This page holds the first ${rows.length} of ${counted(count, "site")}.`),
-  ];
+  const ending = rows.length < count
+    && remark(`This page holds the first ${rows.length} of ${counted(count, "site")}.`);
+  return table({ name: list === "lines" ? "lines" : "sites", columns, rows, limit, ending });
 }
 
 export function profileFlame(key) {

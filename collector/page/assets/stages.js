@@ -50,7 +50,7 @@ function taskTable(tasks) {
       barColumn("duration_ms"), metricColumn("read_records"), metricColumn("allocated_bytes"),
       metricColumn("gc_caused_ms"), metricColumn("gc_suffered_ms"),
       ...(tasks.every(profile) ? [] : [{
-        key: "profile", title: "Profile", value: (task) => profile(task) && "held",
+        key: "profile", title: "Profile", value: (task) => profile(task) && "yes",
       }]),
     ],
   });
@@ -117,7 +117,7 @@ export function taskView(id) {
       ...Object.fromEntries(compared.map((name) => [name, againstMedian(name)])),
       survival: survivalInterval(task),
     }),
-    section("Flame graph", link({ view: "flame", id: `stage-${stageKey(stage)}` }, "Its stage's"),
+    section("Flame graph", link({ view: "flame", id: `stage-${stageKey(stage)}` }, "The stage's flame graph"),
       profileFlame(key)),
     hasProfile(key) && section("Allocation sites", null, siteTable(key, 6)),
     tasksSection(stage, "Among its stage's tasks", null, task),

@@ -41,9 +41,10 @@ function tableCell(column, row, largest) {
 
 /**
  * `name` keys the sort order in the address. `sort` is the first order: a column's key, after "-"
- * for descending. Rows past `limit` wait behind a button. Columns with no value are left out.
+ * for descending. Rows past `limit` wait behind a button, and `ending` shows after the last.
+ * Columns with no value are left out.
  */
-export function table({ name, columns, rows, sort = "", limit = 25 }) {
+export function table({ name, columns, rows, sort = "", limit = 25, ending = null }) {
   if (rows.length === 0) return html("p", { class: "muted" }, "None were recorded.");
   const shown = columns.filter((column) => rows.some((row) => valueOf(column, row) !== null));
   const largest = shown.map((column) =>
@@ -75,10 +76,11 @@ export function table({ name, columns, rows, sort = "", limit = 25 }) {
     setChildren(body, ordered.slice(0, rowLimit).map((row) =>
       html("tr", {}, shown.map((column, i) => tableCell(column, row, largest[i])))));
     more.hidden = rows.length <= rowLimit;
-    more.textContent = `${counted(rows.length - rowLimit, "more row")}`;
+    more.textContent = `Show more (${counted(rows.length, "row")} in all)`;
+    if (ending) ending.hidden = !more.hidden;
   }
 
   draw();
   const grid = html("table", { "data-name": name }, html("thead", {}, html("tr", {}, heads)), body);
-  return html("div", {}, html("div", { class: "scroller" }, grid), more);
+  return html("div", {}, html("div", { class: "scroller" }, grid), more, ending);
 }
