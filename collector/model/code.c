@@ -128,6 +128,9 @@ static size_t address_length(const char *start, const char *at)
 {
     if (*at == '$' && follows(start, at, LAMBDA_CLASS) && isdigit((unsigned char)at[1]))
         return 1 + count_digits(at + 1);
+    if (isdigit((unsigned char)*at) && follows(start, at, "Accessor") &&
+        (starts_with(start, "jdk.") || starts_with(start, "sun.")))
+        return count_digits(at);
     if (*at != '/' && *at != '.' && *at != '+')
         return 0;
     /* A hidden class ends in its address, or before JDK 15 in its hash. */
@@ -158,7 +161,7 @@ static size_t counter_length(const char *start, const char *at)
     }
     if (*at == '_' && starts_with(start, GENERATED_CLASS) && isdigit((unsigned char)at[1]))
         return 1 + count_digits(at + 1);
-    static const char *const NUMBERED[] = {"CodegenStage", "Accessor", "$Proxy", "$line"};
+    static const char *const NUMBERED[] = {"CodegenStage", "$Proxy", "$line"};
     for (size_t i = 0; isdigit((unsigned char)*at) && i < COUNT_OF(NUMBERED); i++)
         if (follows(start, at, NUMBERED[i]))
             return count_digits(at);

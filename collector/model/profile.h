@@ -20,6 +20,8 @@ struct site {
     double humongous_below_bytes; /* the largest */
     struct tally tally;
     double bytes_variance; /* of tally.bytes, as an estimate */
+    /* For a line, its first site; for a site, the next of its line, or NULL. */
+    const struct site *next;
 };
 
 /* Each list adds up to `total`, whose bytes are the exact count. Without sampling all is empty. */

@@ -8,7 +8,7 @@ struct ranked_site {
     struct tally heaviest; /* of the part whose stack it shows */
     double sampling_variance;
     struct ranked_site *line; /* of a site */
-    bool named;               /* of a line: it has its first site's stack */
+    struct site *last;        /* of a line: the last of its finished sites so far */
 };
 
 void allocation_add(struct allocation *sum, struct allocation_key key, const struct tally *part)
@@ -35,16 +35,15 @@ static int compare_weights(const struct tally *a, const struct tally *b)
 
 static struct ranked_site *line_of(struct ranking *ranking, const struct site *site)
 {
-    struct site_key key = site_key_of(site->stack, NULL);
     const struct stack *place = stack_place_frame(site->stack);
     if (place && place->method->origin == ORIGIN_GENERATED) {
         const char *words = stack_place(&ranking->arena, site->stack);
         return index_take(&ranking->lines, &ranking->arena, words, strlen(words),
                           sizeof(struct ranked_site));
     }
-    key = (struct site_key){.class_name = place ? NULL : site->class_name,
-                            .place_method = key.place_method,
-                            .place_line = key.place_line};
+    struct site_key key = {.class_name = site->class_name};
+    if (place)
+        key = (struct site_key){.place_method = place->method, .place_line = place->line};
     return index_take(&ranking->lines, &ranking->arena, &key, sizeof key,
                       sizeof(struct ranked_site));
 }
@@ -86,8 +85,8 @@ void ranking_add(struct ranking *ranking, const struct allocation *row, double s
 {
     if (row->tally.bytes == 0 && row->tally.caused_ms == 0)
         return;
-    struct site part = {row->stack, row->class_name, row->humongous_below_bytes, row->tally,
-                        stacking_variance};
+    struct site part = {row->stack, row->class_name,   row->humongous_below_bytes,
+                        row->tally, stacking_variance, NULL};
     struct ranked_site *ranked = site_of(ranking, &part);
     join(ranked, &part, sampling_variance);
     join(ranked->line, &part, sampling_variance);
@@ -117,6 +116,18 @@ static int compare_sites(const void *left, const void *right)
                  : strcmp(a->class_name ? a->class_name : "", b->class_name ? b->class_name : "");
 }
 
+static void link_to_line(struct ranked_site *line, struct site *site)
+{
+    if (line->last) {
+        line->last->next = site;
+    } else {
+        line->site.stack = site->stack;
+        line->site.class_name = site->class_name;
+        line->site.next = site;
+    }
+    line->last = site;
+}
+
 static struct site *close_sites(struct ranking *ranking, struct index *index, struct arena *arena,
                                 double total_bytes)
 {
@@ -135,11 +146,8 @@ static struct site *close_sites(struct ranking *ranking, struct index *index, st
         sites[i] = ranked->site;
         sites[i].bytes_variance +=
             ranked->sampling_variance * (1 - share) * (1 - share) + others * share * share;
-        if (ranked->line && !ranked->line->named) {
-            ranked->line->named = true;
-            ranked->line->site.stack = ranked->site.stack;
-            ranked->line->site.class_name = ranked->site.class_name;
-        }
+        if (ranked->line)
+            link_to_line(ranked->line, &sites[i]);
     }
     index_clear(index);
     return sites;

@@ -4,7 +4,7 @@
 #define EDENSCOPE_COLLECTOR_OUTPUT_REPORT_TABLES_H
 
 #include "collector/output/report.h"
-#include "collector/output/table.h"
+#include "collector/output/report_cells.h"
 
 void report_table_executors(const struct terminal *terminal, const struct model *model,
                             size_t most);
@@ -12,10 +12,9 @@ void report_table_executors(const struct terminal *terminal, const struct model 
 void report_table_stages(const struct terminal *terminal, const struct model *model, size_t most);
 void report_table_families(const struct terminal *terminal, const struct model *model, size_t most);
 
-void report_table_lines(const struct terminal *terminal, const struct profile *profile,
-                        size_t most);
-void report_table_sites(const struct terminal *terminal, const struct profile *profile,
-                        size_t most);
+/* Lines of code, each above at most `most_sites` of its sites. */
+void report_table_lines(const struct terminal *terminal, const struct profile *profile, size_t most,
+                        size_t most_sites);
 void report_table_humongous(const struct terminal *terminal, const struct profile *profile,
                             size_t most);
 
@@ -23,8 +22,5 @@ void report_table_humongous(const struct terminal *terminal, const struct profil
 void report_table_tasks(const struct terminal *terminal, const struct report *report, size_t most);
 
 void report_table_pauses(const struct terminal *terminal, const struct report *report);
-
-/* `3`, or `3.1` for a later attempt. */
-struct quantity report_stage_id(const struct stage *stage);
 
 #endif

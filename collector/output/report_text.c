@@ -8,7 +8,7 @@ enum {
     EXECUTOR_ROWS = 3,
     STAGE_ROWS = 4,
     LINE_ROWS = 5,
-    DETAIL_ROWS = 10,
+    SITE_ROWS = 3,
     SHORT_ROWS = 5,
     STACK_ROWS = 12
 };
@@ -82,7 +82,7 @@ static void print_verdict(struct page *page, const struct finding *finding)
             finding->stage->name);
     if (finding->task)
         say(page, ", ", "task %" PRIu64, finding->task->id);
-    if (finding->executor)
+    if (finding->executor && page->model->executor_count > 1)
         say(page, ", ", "%s%s", finding->executor->is_driver ? "" : "executor ",
             finding->executor->id);
     if (finding->site_method)
@@ -155,7 +155,8 @@ static void say_executors(struct page *page)
     }
     if (!isnan(first->cores))
         say_count(page, page->model->plain_jvm ? ", " : " with ", first->cores, "core");
-    say_figure(page, " and ", UNIT_BYTES, first->heap_max_bytes, " of heap");
+    say_figure(page, " and ", UNIT_BYTES, first->heap_max_bytes,
+               count > 1 ? " of heap each" : " of heap");
 }
 
 static void print_heading(struct page *page)
@@ -199,6 +200,8 @@ static void print_gc(struct page *page, const struct figures *figures)
             say(page, " ", "(%s full, longest %s)", quantity_count(figures->full_gcs).text,
                 quantity_ms(figures->longest_pause_ms).text);
     }
+    if (figures->explicit_pause_ms > 0)
+        say_figure(page, ", ", UNIT_MS, figures->explicit_pause_ms, " of it on request");
     if (page->report->stage) {
         say_figure(page, "; ", UNIT_MS, figures->gc_suffered_ms, " suffered");
         say_figure(page, ", ", UNIT_MS, figures->gc_caused_ms, " caused");
@@ -287,7 +290,7 @@ static void print_overview(struct page *page)
     report_table_stages(&page->terminal, model, rows(page, STAGE_ROWS));
     if (model->stage_count == 0 || page->report->whole)
         report_table_families(&page->terminal, model, rows(page, SHORT_ROWS));
-    report_table_lines(&page->terminal, &model->profile, rows(page, LINE_ROWS));
+    report_table_lines(&page->terminal, &model->profile, rows(page, LINE_ROWS), rows(page, 0));
     if (page->report->whole)
         report_table_humongous(&page->terminal, &model->profile, SIZE_MAX);
 }
@@ -354,7 +357,7 @@ static void print_detail(struct page *page)
     print_data(page, &figures);
     if (report->with_tasks || report->with_pauses)
         return;
-    report_table_sites(&page->terminal, profile, rows(page, DETAIL_ROWS));
+    report_table_lines(&page->terminal, profile, rows(page, LINE_ROWS), rows(page, SITE_ROWS));
     report_table_humongous(&page->terminal, profile, rows(page, SHORT_ROWS));
     print_stack(page, profile);
     if (!report->task)
@@ -372,6 +375,14 @@ static void print_notes(struct page *page)
                            model->notes[i]);
 }
 
+static void print_hint(struct page *page)
+{
+    terminal_newline(&page->terminal);
+    terminal_paragraph(&page->terminal, STYLE_DIM, "",
+                       "For more, give `edenscope report` %s--pauses, --all or -o report.html.",
+                       page->model->stage_count > 0 ? "--stage N, --task ID, --tasks, " : "");
+}
+
 void report_write_text(FILE *out, const struct report *report)
 {
     struct page page = {.terminal = terminal_of(out), .report = report, .model = report->model};
@@ -385,5 +396,7 @@ void report_write_text(FILE *out, const struct report *report)
     if (report->with_pauses)
         report_table_pauses(&page.terminal, report);
     print_notes(&page);
+    if (!report->stage && !report->with_tasks && !report->with_pauses && !report->whole)
+        print_hint(&page);
     arena_destroy(&page.arena);
 }
