@@ -154,8 +154,8 @@ static void respell(const struct command *command, char *word)
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
     for (size_t i = 0; i <= command->option_count; i++) {
         const char *known = i < command->option_count ? command->options[i].name : "help";
-        for (size_t at = 0; spelling_same(name, known) && known[at]; at++)
-            word[2 + at] = known[at];
+        if (spelling_same(name, known) && strcmp(name, known) != 0)
+            memmove(word + 2, known, strlen(name));
     }
 }
 

@@ -6,8 +6,8 @@
 
 enum arguments_status { ARGUMENTS_OK, ARGUMENTS_HELP, ARGUMENTS_BAD };
 
-/* `argv[0]` is the command's name, and `argv[argc]` is NULL. It reorders `argv` and lowers the
- * case of option names in it; `arguments` then points into it. */
+/* `argv[0]` is the command's name, and `argv[argc]` is NULL. It reorders `argv`, and writes to
+ * a word only to correct an option's spelling. `arguments` then points into it. */
 enum arguments_status arguments_parse(const struct command *command, int argc, char **argv,
                                       struct arguments *arguments);
 
