@@ -107,6 +107,7 @@ static void JNICALL on_thread_end(jvmtiEnv *env, JNIEnv *jni, jthread thread)
 {
     (void)env, (void)thread;
     runner_on_thread_end(jni);
+    sampler_on_thread_end();
     threads_on_end();
 }
 

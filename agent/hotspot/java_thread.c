@@ -3,20 +3,39 @@
 #include "agent/hotspot/structs.h"
 #include "agent/java/members.h"
 
-enum { STATE_BLOCKED = 10, READ_TRIES = 3 };
+enum { STATE_BLOCKED = 10, READ_TRIES = 3, WORD_BYTES = 8 };
 
 static ptrdiff_t retired_at, start_at, top_at, state_at;
+static ptrdiff_t end_at, desired_at, refills_at, waste_at, handed_at;
+static bool buffers_described;
+
+static ptrdiff_t in_buffer(const char *members, bool *found)
+{
+    ptrdiff_t buffer_at = structs_offset("Thread::_tlab");
+    ptrdiff_t member_at = structs_offset(members);
+    *found &= buffer_at >= 0 && member_at >= 0;
+    return buffer_at + member_at;
+}
+
+#define BUFFER(member) "ThreadLocalAllocBuffer::" member
 
 bool java_thread_init(void)
 {
-    ptrdiff_t buffer_at = structs_offset("Thread::_tlab");
-    ptrdiff_t start_in_buffer = structs_offset("ThreadLocalAllocBuffer::_start");
-    ptrdiff_t top_in_buffer = structs_offset("ThreadLocalAllocBuffer::_top");
+    buffers_described = true;
+    end_at = in_buffer(BUFFER("_end"), &buffers_described);
+    desired_at = in_buffer(BUFFER("_desired_size"), &buffers_described);
+    refills_at = in_buffer(BUFFER("_number_of_refills"), &buffers_described);
+    waste_at = in_buffer(BUFFER("_refill_waste ") BUFFER("_slow_refill_waste"), &buffers_described);
+    /* `size_t _allocated_size` is not listed, but comes next in JDK 11 to 24. */
+    handed_at =
+        (in_buffer(BUFFER("_slow_allocations"), &buffers_described) / WORD_BYTES + 1) * WORD_BYTES;
+
     retired_at = structs_offset("Thread::_allocated_bytes");
     state_at = structs_offset("JavaThread::_thread_state");
-    start_at = buffer_at + start_in_buffer;
-    top_at = buffer_at + top_in_buffer;
-    return buffer_at >= 0 && start_in_buffer >= 0 && top_in_buffer >= 0 && retired_at >= 0;
+    bool found = retired_at >= 0;
+    start_at = in_buffer(BUFFER("_start"), &found);
+    top_at = in_buffer(BUFFER("_top"), &found);
+    return found;
 }
 
 const struct java_thread *java_thread_of(JNIEnv *jni, jobject thread)
@@ -39,6 +58,28 @@ int64_t java_thread_allocated_bytes(const struct java_thread *thread)
             return retired + (start && top > start ? top - start : 0);
     }
     return structs_int64(base, retired_at);
+}
+
+bool java_thread_buffer(const struct java_thread *thread, jobject object,
+                        struct buffer_state *state)
+{
+    if (!buffers_described || !thread)
+        return false;
+    const char *base = (const char *)thread;
+    /* A local reference points at the object's address. It is only compared, never followed. */
+    int64_t address = structs_int64((const char *)object, 0);
+    int64_t start = structs_int64(base, start_at);
+    int64_t top = structs_int64(base, top_at);
+    int64_t used_words = structs_int64(base, handed_at) - (uint32_t)structs_int32(base, waste_at);
+    *state = (struct buffer_state){
+        .all_bytes = java_thread_allocated_bytes(thread),
+        .inside_bytes = used_words * WORD_BYTES - (structs_int64(base, end_at) - top),
+        .size_bytes = structs_int64(base, desired_at) * WORD_BYTES,
+        .refills = structs_int32(base, refills_at),
+        .object_is_inside = address >= start && address < top,
+        .object_is_first = address == start,
+    };
+    return true;
 }
 
 bool java_thread_blocked(const struct java_thread *thread)

@@ -18,6 +18,19 @@ const struct java_thread *java_thread_of(JNIEnv *jni, jobject thread);
 /* Exact on the thread itself. From another it may be off by one allocation buffer, for one read. */
 int64_t java_thread_allocated_bytes(const struct java_thread *thread);
 
+/* A thread's allocation buffer (TLAB), just after it has allocated an object. */
+struct buffer_state {
+    int64_t all_bytes;    /* the thread's, from its start */
+    int64_t inside_bytes; /* those inside buffers, since the last collection */
+    int64_t size_bytes;   /* of a buffer */
+    int32_t refills;      /* since the last collection */
+    bool object_is_inside, object_is_first;
+};
+
+/* Allocation callback, on JDK 11 to 24. Returns false if this JVM does not describe its buffers. */
+bool java_thread_buffer(const struct java_thread *thread, jobject object,
+                        struct buffer_state *state);
+
 /* Whether it waits inside the JVM. */
 bool java_thread_blocked(const struct java_thread *thread);
 

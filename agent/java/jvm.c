@@ -4,6 +4,8 @@
 
 #include "agent/base/text.h"
 
+enum { LOCAL_REFERENCES = 192 };
+
 jvmtiEnv *jvmti;
 static JavaVM *vm;
 
@@ -70,6 +72,12 @@ void jvm_string(JNIEnv *jni, jstring string, char *out, size_t size)
     if (text)
         (*jni)->ReleaseStringUTFChars(jni, string, text);
     else
+        jvm_failed(jni);
+}
+
+void jvm_reserve(JNIEnv *jni)
+{
+    if ((*jni)->EnsureLocalCapacity(jni, LOCAL_REFERENCES) != JNI_OK)
         jvm_failed(jni);
 }
 

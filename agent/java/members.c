@@ -62,12 +62,14 @@ static jclass find(JNIEnv *jni, jobject object, const struct member *member,
     return class;
 }
 
-/* Only classes of the JDK and Spark are remembered: holding a job's class would keep it loaded. */
+/* Only classes of the JDK, Scala and Spark are remembered: holding a job's class would keep it
+ * loaded. */
 static void remember(JNIEnv *jni, struct member *member, struct binding binding, jclass class)
 {
     char name[NAME_BYTES];
     jvm_class_name(class, name);
-    bool lasting = text_starts(name, "java.") || text_starts(name, "org.apache.spark.");
+    bool lasting = text_starts(name, "java.") || text_starts(name, "scala.") ||
+                   text_starts(name, "org.apache.spark.");
     struct binding *kept = lasting ? malloc(sizeof *kept) : NULL;
     if (!kept)
         return;
@@ -85,7 +87,7 @@ static bool bind(JNIEnv *jni, jobject object, struct member *member, struct bind
     if (!object)
         return false;
     const struct binding *known = atomic_load(&member->binding);
-    if (known && (*jni)->IsInstanceOf(jni, object, known->class)) {
+    if (known && (member->trusted || (*jni)->IsInstanceOf(jni, object, known->class))) {
         *binding = *known;
         return true;
     }
@@ -126,6 +128,24 @@ int64_t member_number(JNIEnv *jni, jobject object, struct member *member)
     int64_t result = binding.type == 'J' ? (*jni)->CallLongMethod(jni, object, binding.method)
                                          : (*jni)->CallIntMethod(jni, object, binding.method);
     return jvm_failed(jni) ? UNMEASURED : result;
+}
+
+void member_run(JNIEnv *jni, jobject object, struct member *member)
+{
+    struct binding binding;
+    if (!bind(jni, object, member, &binding))
+        return;
+    (*jni)->CallVoidMethod(jni, object, binding.method);
+    jvm_failed(jni);
+}
+
+bool member_is_first(JNIEnv *jni, jobject object, struct member *member)
+{
+    struct binding binding;
+    if (!atomic_load(&member->binding))
+        bind(jni, object, member, &binding);
+    const struct binding *known = atomic_load(&member->binding);
+    return known && (*jni)->IsInstanceOf(jni, object, known->class);
 }
 
 jobject member_static(JNIEnv *jni, const char *class_name, const struct member *member)

@@ -7,12 +7,16 @@
 #define EDENSCOPE_AGENT_JAVA_MEMBERS_H
 
 #include <jni.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Declare it static: it remembers where it was first found. */
 struct member {
     const char *name;
     const char *signature; /* a method's or a static field's; NULL for an instance field */
+    /* The objects come from declared fields of one that member_is_first has passed, so their class
+     * is not checked again. That halves the cost. */
+    bool trusted;
     _Atomic(struct binding *) binding;
 };
 
@@ -22,7 +26,14 @@ jobject member_object(JNIEnv *jni, jobject object, struct member *member, ...);
 /* A long, int or boolean field, or a method without arguments that returns a long or an int. */
 int64_t member_number(JNIEnv *jni, jobject object, struct member *member);
 
-/* A static field that holds a reference, in a class of the system class loader. */
+/* A method without arguments or result. */
+void member_run(JNIEnv *jni, jobject object, struct member *member);
+
+/* Whether the object has the member, and has it from the class in which it was first found. */
+bool member_is_first(JNIEnv *jni, jobject object, struct member *member);
+
+/* A static field that holds a reference, in a class of the JDK. It initialises the class, which
+ * must never be done to one of Spark's or the job's. */
 jobject member_static(JNIEnv *jni, const char *class_name, const struct member *member);
 
 #endif

@@ -2,25 +2,27 @@
 
 #include <math.h>
 
-/* Most of a sample's cost falls in the JVM's slow path, where it cannot be timed. This figure is
- * from perf, and takes in the profiler thread's work. */
-enum { SAMPLE_COST_NS = 3000 };
+/* By perf, the JVM's part of a sample and the profiler thread's cost about as much again as the
+ * callback. A timing above the limit was interrupted. */
+enum { COST_PER_CALLBACK = 2, FIRST_CALLBACK_NS = 2000, CALLBACK_MAX_NS = 10000, COST_MEMORY = 32 };
 #define SAMPLES_PART 0.5
 
-enum { INTERVAL_MIN_BYTES = 256 << 10, INTERVAL_MAX_BYTES = 32 << 20, ADAPT_AFTER_SAMPLES = 64 };
+enum { INTERVAL_MIN_BYTES = 256 << 10, INTERVAL_MAX_BYTES = 32 << 20 };
+enum { ADAPT_AFTER_SAMPLES = 64, ADAPT_AFTER_NS = 500000000 };
 
-/* A JVM starts with something in hand, so that a short run has a full profile. */
-enum { FIRST_CREDIT_NS = 15000000, FREE_SAMPLES = 2048 };
+/* So that a short run has a full profile, a JVM starts with some credit, and its interval grows no
+ * faster than its bytes. That costs a few tens of milliseconds, once. */
+enum { FIRST_CREDIT_NS = 15000000, RUN_SAMPLES = 4096 };
 
-/* Each step of debt adds one to the odds against a stack. */
-enum { DEBT_STEP_NS = 250000, DEBT_MAX_NS = 1024 * DEBT_STEP_NS };
+/* Each step of debt doubles the odds against a stack. */
+enum { DEBT_STEP_NS = 1000000, DEBT_MAX_NS = 20 * DEBT_STEP_NS };
 
 void budget_init(struct budget *budget, double share)
 {
     *budget = (struct budget){.share = share,
+                              .sample_ns = FIRST_CALLBACK_NS * COST_PER_CALLBACK,
                               .credit_ns = FIRST_CREDIT_NS,
-                              .interval_bytes = INTERVAL_MIN_BYTES,
-                              .free_samples = FREE_SAMPLES};
+                              .interval_bytes = INTERVAL_MIN_BYTES};
 }
 
 void budget_earn(struct budget *budget, uint64_t cpu_ns, uint64_t bytes, uint64_t samples)
@@ -30,9 +32,18 @@ void budget_earn(struct budget *budget, uint64_t cpu_ns, uint64_t bytes, uint64_
     budget->samples += samples;
     /* Samples never take more than their part: it is the interval that answers for any excess. */
     double earned_ns = (double)cpu_ns * budget->share;
-    earned_ns -= fmin((double)samples * SAMPLE_COST_NS, earned_ns * SAMPLES_PART);
+    earned_ns -= fmin((double)(samples * budget->sample_ns), earned_ns * SAMPLES_PART);
     if (budget->credit_ns < FIRST_CREDIT_NS)
         budget->credit_ns += (int64_t)fmin(earned_ns, FIRST_CREDIT_NS);
+}
+
+void budget_time_callback(struct budget *budget, uint64_t callback_ns)
+{
+    if (callback_ns < CALLBACK_MAX_NS)
+        budget->sample_ns =
+            (budget->sample_ns * (COST_MEMORY - 1) + (unsigned)callback_ns * COST_PER_CALLBACK) /
+                COST_MEMORY +
+            1;
 }
 
 void budget_spend(struct budget *budget, uint64_t cost_ns)
@@ -43,25 +54,29 @@ void budget_spend(struct budget *budget, uint64_t cost_ns)
 
 double budget_stack_odds(const struct budget *budget, double worth)
 {
-    return fmax(1, (1 - (double)budget->credit_ns / DEBT_STEP_NS) / worth);
+    return fmax(1, exp2(-(double)budget->credit_ns / DEBT_STEP_NS) / worth);
 }
 
 void budget_adapt(struct budget *budget)
 {
-    uint64_t samples = budget->samples;
-    if (samples < ADAPT_AFTER_SAMPLES + budget->free_samples &&
-        (budget->free_samples || (double)budget->cpu_ns * budget->share < SAMPLE_COST_NS * 256.0))
+    if (budget->samples < ADAPT_AFTER_SAMPLES && budget->cpu_ns < ADAPT_AFTER_NS)
         return;
-    budget->free_samples = 0;
-    budget->samples -= samples;
+    budget->samples = 0;
     double cpu_ns = (double)atomic_exchange(&budget->cpu_ns, 0);
     double bytes = (double)atomic_exchange(&budget->bytes, 0);
-    double affordable = fmax(1, cpu_ns * budget->share * SAMPLES_PART / SAMPLE_COST_NS);
+    budget->all_bytes += bytes;
+    double affordable = fmax(1, cpu_ns * budget->share * SAMPLES_PART / budget->sample_ns);
+    double interval_bytes = fmin(bytes / affordable, budget->all_bytes / RUN_SAMPLES);
     budget->interval_bytes =
-        (unsigned)fmin(fmax(bytes / affordable, INTERVAL_MIN_BYTES), INTERVAL_MAX_BYTES);
+        (unsigned)fmin(fmax(interval_bytes, INTERVAL_MIN_BYTES), INTERVAL_MAX_BYTES);
+}
+
+double budget_chance(double size_bytes, double interval_bytes)
+{
+    return -expm1(-size_bytes / interval_bytes);
 }
 
 double budget_weight(double size_bytes, double interval_bytes)
 {
-    return size_bytes / -expm1(-size_bytes / interval_bytes);
+    return size_bytes / budget_chance(size_bytes, interval_bytes);
 }

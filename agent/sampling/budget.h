@@ -12,16 +12,20 @@
 struct budget {
     double share;
     atomic_int_least64_t credit_ns;
+    atomic_uint sample_ns; /* what a sample without a stack costs */
     atomic_uint interval_bytes;
     /* Since the interval was last set. */
     atomic_uint_least64_t cpu_ns, bytes, samples;
-    uint64_t free_samples; /* budget_adapt alone */
+    double all_bytes; /* budget_adapt alone */
 };
 
 void budget_init(struct budget *budget, double share);
 
 /* A thread used `cpu_ns` to allocate `bytes`, of which it took `samples`. */
 void budget_earn(struct budget *budget, uint64_t cpu_ns, uint64_t bytes, uint64_t samples);
+
+/* How long a callback took, less its stack. */
+void budget_time_callback(struct budget *budget, uint64_t callback_ns);
 
 void budget_spend(struct budget *budget, uint64_t cost_ns);
 
@@ -31,7 +35,9 @@ double budget_stack_odds(const struct budget *budget, double worth);
 /* Sets `interval_bytes` from what was earned of late. One thread, a few times a second. */
 void budget_adapt(struct budget *budget);
 
-/* The bytes that a sample stands for, when the gaps between samples are exponential. */
+/* The chance that an object is sampled, when the gaps between samples are exponential, and the
+ * bytes that it then stands for. */
+double budget_chance(double size_bytes, double interval_bytes);
 double budget_weight(double size_bytes, double interval_bytes);
 
 #endif

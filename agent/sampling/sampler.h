@@ -13,8 +13,9 @@ const char *sampler_claim(double budget_share);
 /* VMInit. Objects of `humongous_bytes` or more, if that is positive, are never followed. */
 bool sampler_start(bool follow_objects, int64_t humongous_bytes);
 
-/* ThreadStart callback. */
+/* ThreadStart and ThreadEnd callbacks. */
 void sampler_on_thread_start(void);
+void sampler_on_thread_end(void);
 
 /* Allocation callback. */
 void sampler_on_allocation(JNIEnv *jni, jobject object, jclass class, jlong size_bytes);

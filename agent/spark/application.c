@@ -2,8 +2,10 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "agent/base/fields.h"
+#include "agent/base/text.h"
 #include "agent/java/jvm.h"
 #include "agent/java/members.h"
 #include "agent/output/publisher.h"
@@ -32,12 +34,29 @@ void application_on_environment(JNIEnv *jni, jobject environment)
     current = next;
 }
 
-static void read_spark_version(JNIEnv *jni, char *out, size_t size)
+/* From Spark's jar. Asking Spark would run its static initialisers, which can fail on the agent's
+ * thread and would then stay broken for the job. */
+static void read_spark_version(JNIEnv *jni, jobject environment, char *out, size_t size)
 {
-    static struct member module = {.name = "MODULE$", .signature = "Lorg/apache/spark/package$;"};
-    static struct member version = {.name = "SPARK_VERSION", .signature = "()Ljava/lang/String;"};
-    jobject package = member_static(jni, "org/apache/spark/package$", &module);
-    jvm_string(jni, member_object(jni, package, &version), out, size);
+    static struct member open = {.name = "getResourceAsStream",
+                                 .signature = "(Ljava/lang/String;)Ljava/io/InputStream;"};
+    static struct member read = {.name = "read", .signature = "()I"};
+    static struct member close = {.name = "close", .signature = "()V"};
+    jstring name = (*jni)->NewStringUTF(jni, "/spark-version-info.properties");
+    jobject stream =
+        jvm_failed(jni) ? NULL
+                        : member_object(jni, (*jni)->GetObjectClass(jni, environment), &open, name);
+    char text[128] = "";
+    for (size_t i = 0; i + 1 < sizeof text; i++) {
+        int64_t byte = member_number(jni, stream, &read);
+        if (byte < 0)
+            break;
+        text[i] = (char)byte;
+    }
+    member_run(jni, stream, &close);
+    const char *version = strstr(text, "version=");
+    text_copy(out, size, version ? version + strlen("version=") : "");
+    out[strcspn(out, "\r\n")] = '\0';
 }
 
 static bool publish(JNIEnv *jni, const struct application *application)
@@ -45,6 +64,7 @@ static bool publish(JNIEnv *jni, const struct application *application)
     static struct member conf = {.name = "conf"};
     static struct member settings_map = {.name = "settings"};
     static struct member executor_id = {.name = "executorId"};
+    jvm_reserve(jni);
     jobject environment = (*jni)->NewLocalRef(jni, application->environment);
     jobject map = member_object(jni, member_object(jni, environment, &conf), &settings_map);
     struct {
@@ -58,7 +78,7 @@ static bool publish(JNIEnv *jni, const struct application *application)
     conf_get(jni, map, "spark.app.attempt.id", texts.attempt, sizeof texts.attempt);
     jvm_string(jni, member_object(jni, environment, &executor_id), texts.executor,
                sizeof texts.executor);
-    read_spark_version(jni, texts.version, sizeof texts.version);
+    read_spark_version(jni, environment, texts.version, sizeof texts.version);
     struct settings settings = {0};
     conf_list(jni, map, "", &settings);
 

@@ -17,21 +17,13 @@
         "statusUpdate", "(JLscala/Enumeration$Value;", 3                                           \
     }
 
-enum { LOCAL_REFERENCES = 192 };
-
 /* Whatever goes wrong in a hook, Spark must not see it. */
-static void call(JNIEnv *jni, jobject argument, void (*hook)(JNIEnv *jni, jobject argument))
-{
-    if ((*jni)->EnsureLocalCapacity(jni, LOCAL_REFERENCES) == JNI_OK)
-        hook(jni, argument);
-    jvm_failed(jni);
-}
-
 #define NATIVE(hook)                                                                               \
     static void JNICALL native_##hook(JNIEnv *jni, jclass class, jobject argument)                 \
     {                                                                                              \
         (void)class;                                                                               \
-        call(jni, argument, hook);                                                                 \
+        hook(jni, argument);                                                                       \
+        jvm_failed(jni);                                                                           \
     }
 
 NATIVE(application_on_environment)

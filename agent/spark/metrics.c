@@ -1,42 +1,53 @@
 #include "agent/spark/metrics.h"
 
+#include "agent/base/fields.h"
 #include "agent/base/notes.h"
 #include "agent/java/members.h"
 
 enum part { WHOLE, INPUT, OUTPUT, SHUFFLE_READ, SHUFFLE_WRITE, PARTS };
 
+#define FIELD(field)                                                                               \
+    {                                                                                              \
+        .name = (field), .trusted = true                                                           \
+    }
+
 static struct member parts[PARTS] = {
-    [WHOLE] = {.name = "metrics"},
-    [INPUT] = {.name = "inputMetrics"},
-    [OUTPUT] = {.name = "outputMetrics"},
-    [SHUFFLE_READ] = {.name = "shuffleReadMetrics"},
-    [SHUFFLE_WRITE] = {.name = "shuffleWriteMetrics"},
+    [WHOLE] = FIELD("metrics"),
+    [INPUT] = FIELD("inputMetrics"),
+    [OUTPUT] = FIELD("outputMetrics"),
+    [SHUFFLE_READ] = FIELD("shuffleReadMetrics"),
+    [SHUFFLE_WRITE] = FIELD("shuffleWriteMetrics"),
 };
 
-#define METRIC(id, part, method)                                                                   \
-    [EDS__SPARK_METRIC__SPARK_##id] = {part, {.name = (method), .signature = "()J"}}
+/* Accumulators are read as fields: a call from JNI into each getter costs five times as much. */
+#define ADDS_TO(metric, part, field)                                                               \
+    {                                                                                              \
+        EDS__SPARK_METRIC__SPARK_##metric, part, FIELD(field), FIELD("_sum")                       \
+    }
 
 static struct {
+    Eds__SparkMetric metric;
     enum part part;
-    struct member getter;
-} metrics[SPARK_METRICS] = {
-    METRIC(RUN_MS, WHOLE, "executorRunTime"),
-    METRIC(CPU_NS, WHOLE, "executorCpuTime"),
-    METRIC(GC_MS, WHOLE, "jvmGCTime"),
-    METRIC(DESERIALIZE_MS, WHOLE, "executorDeserializeTime"),
-    METRIC(INPUT_BYTES, INPUT, "bytesRead"),
-    METRIC(INPUT_RECORDS, INPUT, "recordsRead"),
-    METRIC(OUTPUT_BYTES, OUTPUT, "bytesWritten"),
-    METRIC(OUTPUT_RECORDS, OUTPUT, "recordsWritten"),
-    METRIC(SHUFFLE_READ_BYTES, SHUFFLE_READ, "totalBytesRead"),
-    METRIC(SHUFFLE_READ_RECORDS, SHUFFLE_READ, "recordsRead"),
-    METRIC(FETCH_WAIT_MS, SHUFFLE_READ, "fetchWaitTime"),
-    METRIC(SHUFFLE_WRITE_BYTES, SHUFFLE_WRITE, "bytesWritten"),
-    METRIC(SHUFFLE_WRITE_RECORDS, SHUFFLE_WRITE, "recordsWritten"),
-    METRIC(SHUFFLE_WRITE_NS, SHUFFLE_WRITE, "writeTime"),
-    METRIC(MEMORY_SPILL_BYTES, WHOLE, "memoryBytesSpilled"),
-    METRIC(DISK_SPILL_BYTES, WHOLE, "diskBytesSpilled"),
-    METRIC(PEAK_EXECUTION_BYTES, WHOLE, "peakExecutionMemory"),
+    struct member field, sum; /* each has its own `sum`, as a fork may declare another class */
+} accumulators[] = {
+    ADDS_TO(RUN_MS, WHOLE, "_executorRunTime"),
+    ADDS_TO(CPU_NS, WHOLE, "_executorCpuTime"),
+    ADDS_TO(GC_MS, WHOLE, "_jvmGCTime"),
+    ADDS_TO(DESERIALIZE_MS, WHOLE, "_executorDeserializeTime"),
+    ADDS_TO(INPUT_BYTES, INPUT, "_bytesRead"),
+    ADDS_TO(INPUT_RECORDS, INPUT, "_recordsRead"),
+    ADDS_TO(OUTPUT_BYTES, OUTPUT, "_bytesWritten"),
+    ADDS_TO(OUTPUT_RECORDS, OUTPUT, "_recordsWritten"),
+    ADDS_TO(SHUFFLE_READ_BYTES, SHUFFLE_READ, "_remoteBytesRead"),
+    ADDS_TO(SHUFFLE_READ_BYTES, SHUFFLE_READ, "_localBytesRead"),
+    ADDS_TO(SHUFFLE_READ_RECORDS, SHUFFLE_READ, "_recordsRead"),
+    ADDS_TO(FETCH_WAIT_MS, SHUFFLE_READ, "_fetchWaitTime"),
+    ADDS_TO(SHUFFLE_WRITE_BYTES, SHUFFLE_WRITE, "_bytesWritten"),
+    ADDS_TO(SHUFFLE_WRITE_RECORDS, SHUFFLE_WRITE, "_recordsWritten"),
+    ADDS_TO(SHUFFLE_WRITE_NS, SHUFFLE_WRITE, "_writeTime"),
+    ADDS_TO(MEMORY_SPILL_BYTES, WHOLE, "_memoryBytesSpilled"),
+    ADDS_TO(DISK_SPILL_BYTES, WHOLE, "_diskBytesSpilled"),
+    ADDS_TO(PEAK_EXECUTION_BYTES, WHOLE, "_peakExecutionMemory"),
 };
 
 void metrics_read(JNIEnv *jni, jobject task, struct task_facts *facts)
@@ -46,13 +57,17 @@ void metrics_read(JNIEnv *jni, jobject task, struct task_facts *facts)
         return;
     for (int i = WHOLE + 1; i < PARTS; i++)
         objects[i] = member_object(jni, objects[WHOLE], &parts[i]);
-    for (size_t i = 0; i < SPARK_METRICS; i++) {
-        int64_t value = member_number(jni, objects[metrics[i].part], &metrics[i].getter);
+    for (size_t i = 0; i < COUNT(accumulators); i++) {
+        jobject accumulator =
+            member_object(jni, objects[accumulators[i].part], &accumulators[i].field);
+        int64_t value = member_number(jni, accumulator, &accumulators[i].sum);
         if (value < 0) {
             notes_add("cannot read %s from this Spark, so some task metrics are missing",
-                      metrics[i].getter.name);
+                      accumulators[i].field.name + 1);
+            facts->metric_count = accumulators[i].metric;
             return;
         }
-        facts->metrics[facts->metric_count++] = (uint64_t)value;
+        facts->metrics[accumulators[i].metric] += (uint64_t)value;
     }
+    facts->metric_count = SPARK_METRICS;
 }

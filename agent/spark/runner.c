@@ -32,11 +32,14 @@ void runner_on_thread_end(JNIEnv *jni)
 /* The Task itself is not yet deserialised, but its name is there: `task 3.0 in stage 1.0`. */
 static bool read_identity(JNIEnv *jni, jobject runner, struct task_facts *facts)
 {
-    static struct member description_field = {.name = "taskDescription"};
-    static struct member id_field = {.name = "taskId"};
-    static struct member name_field = {.name = "name"};
-    static struct member partition_field = {.name = "partitionId"};
-    static struct member attempt_field = {.name = "attemptNumber"};
+    static struct member description_field = {.name = "taskDescription", .trusted = true};
+    static struct member id_field = {.name = "taskId", .trusted = true};
+    static struct member name_field = {.name = "name", .trusted = true};
+    static struct member partition_field = {.name = "partitionId", .trusted = true};
+    static struct member attempt_field = {.name = "attemptNumber", .trusted = true};
+    /* A second copy of Spark, from another class loader, is not followed. */
+    if (!member_is_first(jni, runner, &description_field))
+        return false;
     jobject description = member_object(jni, runner, &description_field);
     char name[128];
     jvm_string(jni, member_object(jni, description, &name_field), name, sizeof name);
@@ -85,15 +88,17 @@ void runner_on_rdd(JNIEnv *jni, jobject rdd)
     if (!self.undescribed)
         return;
     self.undescribed = false;
+    jvm_reserve(jni);
     struct owner task = threads_owner();
     stages_describe(jni, &task, (*jni)->NewLocalRef(jni, self.runner), rdd);
 }
 
 void runner_on_code(JNIEnv *jni, jobject code)
 {
+    if (!threads_describes_stage())
+        return;
     struct owner task = threads_owner();
-    if (threads_describes_stage())
-        stages_add_code(jni, &task, code);
+    stages_add_code(jni, &task, code);
 }
 
 /* Fields are read, as getters could run the job's code, or allocate with the heap exhausted. */
@@ -104,6 +109,7 @@ void runner_on_failure(JNIEnv *jni, jobject error)
     struct task_facts *facts = threads_open_task();
     if (!facts || *facts->error_class)
         return;
+    jvm_reserve(jni);
     for (int i = 0; error && i < CAUSES_MAX; i++) {
         char class_name[NAME_BYTES];
         jvm_class_name_of(jni, error, class_name);
@@ -121,8 +127,8 @@ void runner_on_failure(JNIEnv *jni, jobject error)
 
 void runner_on_status(JNIEnv *jni, jobject state)
 {
-    static struct member state_id = {.name = "id", .signature = "()I"};
-    static struct member task_field = {.name = "task"};
+    static struct member state_id = {.name = "i"};
+    static struct member task_field = {.name = "task", .trusted = true};
     static const Eds__TaskStatus STATUSES[] = {
         [STATE_FINISHED] = EDS__TASK_STATUS__TASK_SUCCEEDED,
         [STATE_FAILED] = EDS__TASK_STATUS__TASK_FAILED,
@@ -134,6 +140,7 @@ void runner_on_status(JNIEnv *jni, jobject state)
     if (!facts)
         return;
     runner_on_rdd(jni, NULL);
+    jvm_reserve(jni);
     metrics_read(jni, member_object(jni, (*jni)->NewLocalRef(jni, self.runner), &task_field),
                  facts);
     threads_end_task(STATUSES[id]);

@@ -51,6 +51,11 @@ static struct {
     bool frozen;
 } all = {.families = {{.name = "other"}}, .family_count = 1, .ended_tail = &all.ended}; /* lock */
 
+static int64_t read_cpu_ns(const struct thread *thread)
+{
+    return (int64_t)clock_read_ns(thread == self ? CLOCK_THREAD_CPUTIME_ID : thread->cpu_clock);
+}
+
 /* Steps are signed, so a reading that raced with the thread is put right by the next. */
 static void settle(struct thread *thread)
 {
@@ -66,7 +71,7 @@ static void settle(struct thread *thread)
     }
     task->allocated_bytes += step;
     task->helper_bytes += thread->helper ? step : 0;
-    int64_t cpu_ns = (int64_t)clock_read_ns(thread->cpu_clock);
+    int64_t cpu_ns = read_cpu_ns(thread);
     task->cpu_ns += cpu_ns - thread->settled_cpu_ns;
     thread->settled_cpu_ns = cpu_ns;
 }
@@ -75,7 +80,7 @@ static void assign(struct thread *thread, struct task *task, bool helper)
 {
     settle(thread);
     if (task)
-        thread->settled_cpu_ns = (int64_t)clock_read_ns(thread->cpu_clock);
+        thread->settled_cpu_ns = read_cpu_ns(thread);
     all.helper_count += (size_t)helper - (size_t)thread->helper;
     thread->helper = helper;
     thread->task = task;
@@ -229,6 +234,11 @@ struct owner threads_owner(void)
     if (self && self->task)
         return self->facts.owner;
     return (struct owner){.id = self ? self->family_name : symbols_name(all.families[0].name)};
+}
+
+const struct java_thread *threads_java_thread(void)
+{
+    return self ? self->java_thread : NULL;
 }
 
 bool threads_describes_stage(void)

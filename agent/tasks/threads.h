@@ -33,6 +33,9 @@ void threads_help_task(uint64_t task_id);
 /* Allocation callbacks too: takes no lock. */
 struct owner threads_owner(void);
 
+/* NULL for a thread that started before the agent. Takes no lock. */
+const struct java_thread *threads_java_thread(void);
+
 /* Whether the thread runs or helps a task with `describes_stage`. Takes no lock. */
 bool threads_describes_stage(void);
 

@@ -1,0 +1,63 @@
+#include "agent/sampling/correction.h"
+
+#include <math.h>
+
+#include "agent/sampling/budget.h"
+
+enum { MEMORY_SAMPLES = 2048, PRIOR_SAMPLES = 8 };
+#define PRIOR_MISSED 0.5
+
+/* An object that would waste less than this part of a buffer gets a new one, and is not missed. */
+enum { WASTE_PARTS = 64 };
+
+/* How many objects of this size are missed for each that is sampled, among many small ones. One
+ * goes outside when the buffer is too full for it, and then the sampler overlooks as many of its
+ * bytes as the buffer has taken since it last looked. */
+static double missed_odds(double size, double buffer, double interval)
+{
+    if (buffer <= 0 || size < buffer / WASTE_PARTS)
+        return 0;
+    double outside = fmin(size, buffer) / buffer;
+    double overlooked = interval * budget_chance(buffer * (1 - outside / 2), interval);
+    double due = budget_chance(size, interval);
+    double seen =
+        (1 - outside) * due + outside * budget_chance(fmax(0, size - overlooked), interval);
+    return due / seen - 1;
+}
+
+static void fade_in(double *sum, double value)
+{
+    *sum += value - *sum / MEMORY_SAMPLES;
+}
+
+double correction_weight(struct correction *correction, const struct buffer_state *buffer,
+                         uint64_t mark, double size_bytes, double interval_bytes)
+{
+    bool stand_in = buffer->object_is_first && size_bytes < (double)buffer->size_bytes / 8;
+    double weight = stand_in ? 0 : budget_weight(size_bytes, interval_bytes);
+    double missable = weight * missed_odds(size_bytes, (double)buffer->size_bytes, interval_bytes);
+
+    /* A collection resets the JVM's sums. */
+    const struct buffer_state *previous = &correction->previous;
+    if (previous->all_bytes > 0 && mark == correction->previous_mark &&
+        buffer->refills >= previous->refills) {
+        double inside = (double)(buffer->inside_bytes - previous->inside_bytes);
+        fade_in(&correction->exact_inside, inside);
+        fade_in(&correction->exact_outside,
+                (double)(buffer->all_bytes - previous->all_bytes) - inside);
+        fade_in(&correction->sampled_inside, buffer->object_is_inside ? weight : 0);
+        fade_in(&correction->sampled_outside, buffer->object_is_inside ? 0 : weight);
+        fade_in(&correction->missable, missable);
+    }
+    correction->previous = *buffer;
+    correction->previous_mark = mark;
+
+    double prior = PRIOR_SAMPLES * interval_bytes;
+    double inside_scale =
+        (fmax(0, correction->exact_inside) + prior) / (correction->sampled_inside + prior);
+    double missed =
+        (correction->exact_outside - correction->sampled_outside + PRIOR_MISSED * prior) /
+        (correction->missable + prior);
+    double own = buffer->object_is_inside ? weight * inside_scale : weight;
+    return fmax(own / 2, own + fmin(missed, 4) * missable);
+}
