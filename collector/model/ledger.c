@@ -154,16 +154,20 @@ static void size_piece(struct piece *piece)
     }
 }
 
-/* The variance of a piece's bytes, given its class's. */
-static double stacking_variance(const struct piece *piece)
+/* A piece's variances are divided among its rows, so that they add up again in its site. */
+static struct spread spread_of(const struct piece *piece, double row_bytes)
 {
-    double noise = piece->class->stacking_noise;
-    double unseen = fmin(UNSEEN_SAMPLES * noise, piece->class->all.tally.bytes / 2);
-    double variance = unseen * unseen;
+    const struct class_entry *class = piece->class;
+    double part = share_or(row_bytes, piece->bytes, 0);
+    double unseen = fmin(UNSEEN_SAMPLES * class->stacking_noise, class->all.tally.bytes / 2) *
+                    share_or(piece->bytes, class->all.tally.bytes, 0);
+    struct spread spread = {.sampling = row_bytes * class->sampling_noise,
+                            .unseen = part * unseen * unseen};
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
-        variance += noise * outcome_bytes(&piece->class->all.tally, outcome) *
-                    piece->shares[outcome] * (1 - piece->shares[outcome]);
-    return variance;
+        spread.stacking += part * class->stacking_noise *
+                           outcome_bytes(&class->all.tally, outcome) * piece->shares[outcome] *
+                           (1 - piece->shares[outcome]);
+    return spread;
 }
 
 /* The more of its class a site has, the more its survival rests on all of the class's samples. */
@@ -206,13 +210,12 @@ static struct tally divide(const struct tally *own, const struct piece *piece)
 }
 
 /* Humongous objects are never judged, so they are left out of the variance behind survival. */
-static void rank(struct ranking *ranking, struct allocation row, double sampling_noise,
-                 double variance)
+static void rank(struct ranking *ranking, struct allocation row, struct spread spread)
 {
     row.tally.humongous_bytes = row.humongous_below_bytes > 0 ? row.tally.bytes : 0;
     if (row.humongous_below_bytes > 0)
         row.tally.bytes_squared = 0;
-    ranking_add(ranking, &row, row.tally.bytes * sampling_noise, variance);
+    ranking_add(ranking, &row, spread);
 }
 
 struct profile ledger_close(struct ledger *ledger, struct arena *arena, double exact_bytes,
@@ -240,7 +243,7 @@ struct profile ledger_close(struct ledger *ledger, struct arena *arena, double e
         if (class->all.humongous_below_bytes > 0)
             total.bytes_squared -= class->all.tally.bytes_squared;
         if (class->site_count == 0)
-            rank(&ranking, class->all, class->sampling_noise, 0);
+            rank(&ranking, class->all, (struct spread){.sampling = class->all.tally.bytes_squared});
     }
     for (struct piece *piece = index_first(&pieces); piece; piece = index_next(piece))
         size_piece(piece);
@@ -251,11 +254,10 @@ struct profile ledger_close(struct ledger *ledger, struct arena *arena, double e
             continue;
         struct allocation row = stack->samples;
         row.tally = divide(&stack->samples.tally, piece);
-        rank(&ranking, row, piece->class->sampling_noise,
-             stacking_variance(piece) * share_or(row.tally.bytes, piece->bytes, 0));
+        rank(&ranking, row, spread_of(piece, row.tally.bytes));
     }
     if (certain_bytes + other_bytes == 0 && exact_bytes > 0)
-        rank(&ranking, (struct allocation){.tally.bytes = exact_bytes}, 0, 0);
+        rank(&ranking, (struct allocation){.tally.bytes = exact_bytes}, (struct spread){0});
     if (!isnan(exact_bytes))
         total.bytes = exact_bytes;
 

@@ -19,7 +19,8 @@ struct site {
     const char *class_name;
     double humongous_below_bytes; /* the largest */
     struct tally tally;
-    double bytes_variance; /* of tally.bytes, as an estimate */
+    double bytes_variance;  /* of tally.bytes, as an estimate */
+    double unseen_variance; /* downward only: some may belong to a site that no stack has shown */
     /* For a line, its first site; for a site, the next of its line, or NULL. */
     const struct site *next;
 };

@@ -69,6 +69,7 @@ static void join(struct ranked_site *sum, const struct site *part, double sampli
         fmax(sum->site.humongous_below_bytes, part->humongous_below_bytes);
     tally_add(&sum->site.tally, &part->tally);
     sum->site.bytes_variance += part->bytes_variance;
+    sum->site.unseen_variance += part->unseen_variance;
     sum->sampling_variance += sampling_variance;
 }
 
@@ -80,18 +81,18 @@ static void add_allocation(struct ranking *ranking, const struct allocation *row
         &row->tally);
 }
 
-void ranking_add(struct ranking *ranking, const struct allocation *row, double sampling_variance,
-                 double stacking_variance)
+void ranking_add(struct ranking *ranking, const struct allocation *row, struct spread spread)
 {
     if (row->tally.bytes == 0 && row->tally.caused_ms == 0)
         return;
-    struct site part = {row->stack, row->class_name,   row->humongous_below_bytes,
-                        row->tally, stacking_variance, NULL};
+    struct site part = {row->stack, row->class_name, row->humongous_below_bytes,
+                        row->tally, spread.stacking, spread.unseen,
+                        NULL};
     struct ranked_site *ranked = site_of(ranking, &part);
-    join(ranked, &part, sampling_variance);
-    join(ranked->line, &part, sampling_variance);
+    join(ranked, &part, spread.sampling);
+    join(ranked->line, &part, spread.sampling);
     add_allocation(ranking, row);
-    ranking->sampling_variance += sampling_variance;
+    ranking->sampling_variance += spread.sampling;
 }
 
 void ranking_add_profile(struct ranking *ranking, const struct profile *profile)

@@ -28,10 +28,14 @@ struct ranking {
     double sampling_variance;
 };
 
-/* The row's bytes vary for two reasons: which objects were sampled, and which samples got a stack.
- * The first is partly undone by scaling the profile to exact bytes. */
-void ranking_add(struct ranking *ranking, const struct allocation *row, double sampling_variance,
-                 double stacking_variance);
+/* The variances of a row's bytes. */
+struct spread {
+    double sampling; /* by which objects were sampled; scaling to exact bytes undoes part of it */
+    double stacking; /* by which samples got a stack */
+    double unseen;   /* as in a site */
+};
+
+void ranking_add(struct ranking *ranking, const struct allocation *row, struct spread spread);
 
 /* Adds a finished profile, whose errors are independent of the others'. */
 void ranking_add_profile(struct ranking *ranking, const struct profile *profile);
