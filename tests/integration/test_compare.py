@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
+
 from harness.cli import edenscope, edenscope_json
 from harness.invented import GIB, Stage, write_run
 

@@ -6,6 +6,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
+
 from harness import records
 from harness.cli import edenscope
 from harness.invented import GIB, Stage, write_run
