@@ -16,6 +16,7 @@ static const struct {
     [ACTIVITY_GATHER] = {{"ExternalAppendOnlyMap"}},
     [ACTIVITY_COGROUP] = {{"CoGroupedRDD"}},
     [ACTIVITY_LIST] = {{"aggregate.Collect", "aggregate.Percentile"}},
+    [ACTIVITY_STATIC_INIT] = {{"<clinit>", "$lzycompute"}},
     [ACTIVITY_SPARK_PAGE] = {{"HeapMemoryAllocator.allocate"}},
     [ACTIVITY_JAVA_SERIALIZATION] = {{"JavaSerializationStream.", "JavaDeserializationStream."}},
     [ACTIVITY_PYTHON_ROWS] = {{"net.razorvine.pickle", "EvaluatePython"}},

@@ -5,12 +5,13 @@
 #include "collector/model/model.h"
 
 enum activity {
-    ACTIVITY_CACHE,     /* building a cached block */
-    ACTIVITY_BROADCAST, /* building or reading a broadcast value */
-    ACTIVITY_COLLECT,   /* bringing rows to the driver */
-    ACTIVITY_GATHER,    /* merging the values of each key after an RDD shuffle */
-    ACTIVITY_COGROUP,   /* an RDD join */
-    ACTIVITY_LIST,      /* collect_list and its kin */
+    ACTIVITY_CACHE,       /* building a cached block */
+    ACTIVITY_BROADCAST,   /* building or reading a broadcast value */
+    ACTIVITY_COLLECT,     /* bringing rows to the driver */
+    ACTIVITY_GATHER,      /* merging the values of each key after an RDD shuffle */
+    ACTIVITY_COGROUP,     /* an RDD join */
+    ACTIVITY_LIST,        /* collect_list and its kin */
+    ACTIVITY_STATIC_INIT, /* what is made here lives as long as the JVM */
     ACTIVITY_SPARK_PAGE,
     ACTIVITY_JAVA_SERIALIZATION,
     ACTIVITY_PYTHON_ROWS, /* pickling rows for Python */

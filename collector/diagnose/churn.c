@@ -150,7 +150,7 @@ static const struct site *cite_allocation(struct triage *triage)
                          BYTES(figures->allocated_bytes), BYTES(figures->alloc_bytes_per_s),
                          isnan(pressure->survival)
                              ? ""
-                             : triage_text(triage, ", and only %s of it survives a collection",
+                             : triage_text(triage, ", and %s of it survives a collection",
                                            SHARE(pressure->survival)));
     double share;
     const struct site *line = heaviest_line(pressure->profile, BY_BYTES, &share);

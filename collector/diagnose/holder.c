@@ -6,6 +6,7 @@
 #include "collector/diagnose/pressure.h"
 
 #define MAIN_PART 0.4       /* of the live heap, or of the survivors */
+#define FAIR_PART 0.3       /* of the live heap */
 #define LARGE_HEAP_PART 0.2 /* of the heap's limit */
 #define LEAK_HEAP_PART 0.1
 #define LEAK_GROWTH 0.15 /* of what is kept, by halfway */
@@ -120,8 +121,15 @@ static bool held_by_storage(const struct model *model, struct holder *holder)
     if (broadcast.share >= MAIN_PART && broadcast.share > cache.share &&
         (large || !holder->executor->counted))
         return claim(holder, HOLDER_BROADCAST, fmax(storage, large ? 0 : holder->bytes), broadcast);
-    if (!(storage >= MAIN_PART * holder->occupancy.live_bytes) ||
-        !(large || cache.share >= MAIN_PART))
+    /* All that feeds a cache runs under its frames, so they count only beside a fair-sized cache.
+     */
+    double live = holder->occupancy.live_bytes;
+    bool filling = cache.share >= MAIN_PART &&
+                   holder->executor->peak.storage_bytes >= FAIR_PART * live &&
+                   kept_by(ACTIVITY_GATHER, holder->profile).share < MAIN_PART;
+    if (filling)
+        return claim(holder, HOLDER_CACHE, holder->executor->peak.storage_bytes, cache);
+    if (!large || !(storage >= MAIN_PART * live))
         return false;
     if (!cache.heaviest)
         cache = kept_by(ACTIVITY_CACHE, &model->profile);
@@ -259,6 +267,9 @@ static bool held_by_operator(struct holder *holder)
     struct part gathered = kept_by(ACTIVITY_GATHER, holder->profile);
     if (stage_groups(holder->stage) && (gathered.share >= MAIN_PART || !holder->stack))
         return claim(holder, HOLDER_GROUP, holder->bytes, gathered);
+    struct part loaded = kept_by(ACTIVITY_STATIC_INIT, holder->profile);
+    if (loaded.share >= 2 * MAIN_PART && stack_user_frame(loaded.heaviest->stack))
+        return claim(holder, HOLDER_RESIDENT, holder->bytes, loaded);
     for (size_t i = 0; i < COUNT_OF(OPERATORS); i++) {
         struct part part = kept_by(OPERATORS[i].activity, holder->profile);
         if (part.share >= MAIN_PART && !stack_user_frame(part.heaviest->stack))

@@ -200,10 +200,10 @@ static void cite_holder(struct triage *triage, const struct holder *holder)
                              "%s was still alive after its tasks had ended, and is not cache.",
                              BYTES(holder->bytes));
     } else if ((holder->kind == HOLDER_CACHE || holder->kind == HOLDER_BROADCAST) &&
-               occupancy->storage_bytes >= holder->bytes) {
+               holder->executor->peak.storage_bytes >= holder->bytes) {
         finding_evidence(triage, VIEW_TIMELINE,
-                         "Spark's storage memory was %s when %s was in use after GC.",
-                         BYTES(occupancy->storage_bytes), BYTES(occupancy->live_bytes));
+                         "Spark's storage memory reached %s, and %s was in use after GC.",
+                         BYTES(holder->executor->peak.storage_bytes), BYTES(occupancy->live_bytes));
     } else if (occupancy->live_bytes > 0) {
         finding_evidence(triage, VIEW_TIMELINE, "%s was still in use after GC.",
                          BYTES(occupancy->live_bytes));

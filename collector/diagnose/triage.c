@@ -93,7 +93,7 @@ void finding_site(struct triage *triage, const struct stack *stack, const char *
         return;
     const struct stack *frame = stack_user_frame(stack);
     if (!frame)
-        frame = stack->own ? stack->own : stack;
+        frame = stack_place_frame(stack);
     triage->finding->site_method = frame->method->name;
     triage->finding->site_line = frame->line;
     triage->finding->site_class = class_name;
@@ -125,7 +125,7 @@ void finding_costs_elapsed(struct triage *triage, double elapsed_ms)
 
 const char *triage_jvm(struct triage *triage, const struct executor *executor)
 {
-    if (triage->model->plain_jvm)
+    if (triage->model->plain_jvm || (executor->is_driver && executor->task_count))
         return "the JVM";
     return executor->is_driver ? "the driver" : triage_text(triage, "executor %s", executor->id);
 }

@@ -62,7 +62,7 @@ void finding_costs_work(struct triage *triage, double work_ms);
 /* The same for elapsed time during which every core was held. */
 void finding_costs_elapsed(struct triage *triage, double elapsed_ms);
 
-/* `executor 3`, `the driver` or `the JVM`. */
+/* `executor 3`, `the driver` or, if it is the only one, `the JVM`. */
 const char *triage_jvm(struct triage *triage, const struct executor *executor);
 
 /* `String from Job.parse:42`. Either argument may be NULL. */

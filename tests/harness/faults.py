@@ -158,7 +158,8 @@ FAULTS = {
     "skew": Fault(
         "skew",
         query(
-            f"SELECT sha2(string(a.id + b.id), 256) FROM {HOT_KEYS} a JOIN range(100000) b ON key = b.id"
+            f"SELECT sha2(string(a.id + b.id), 256) FROM {HOT_KEYS} a"
+            " JOIN range(100000) b ON key = b.id"
         ),
         "skewJoin",
         conf=NO_BROADCAST | NO_AQE | {"spark.sql.shuffle.partitions": "16"},
@@ -175,7 +176,8 @@ FAULTS = {
     "spill": Fault(
         "spill",
         query(
-            "SELECT string(hash(id)) AS key, repeat(string(id), 20) FROM range(3000000) CLUSTER BY key"
+            "SELECT string(hash(id)) AS key, repeat(string(id), 20)"
+            " FROM range(3000000) CLUSTER BY key"
         ),
         "spark.sql.shuffle.partitions",
         conf=NO_AQE | {"spark.sql.shuffle.partitions": "2"},

@@ -9,13 +9,13 @@ public final class ReferenceTable {
     public static void main(String[] args) {
         try (JavaSparkContext spark = Job.context("enrich orders")) {
             System.out.println(
-                    Job.numbers(spark, 6_000_000, 8).map(ReferenceTable::enrich).reduce(Long::sum));
+                    Job.numbers(spark, 12_000_000, 8).map(ReferenceTable::enrich).reduce(Long::sum));
         }
     }
 
     private static synchronized void load() {
         if (table == null) {
-            long[][] rows = new long[400_000][];
+            long[][] rows = new long[375_000][];
             for (int row = 0; row < rows.length; row++) {
                 rows[row] = new long[124];
             }
