@@ -25,6 +25,12 @@ int32_t utf8_next(const char **text)
     return code;
 }
 
+bool utf8_is_control(int32_t code)
+{
+    return code < ' ' || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 char *utf8_copy(struct arena *arena, const char *text)
 {
     if (!text)

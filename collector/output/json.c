@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "collector/base/utf8.h"
@@ -51,11 +52,30 @@ void json_push(json_t *array, json_t *value)
     memory_check(json_array_append_new(array, value) == 0 ? array : NULL);
 }
 
+/* Jansson escapes only the codes below a space. The others can stand only inside strings. */
+void json_write(FILE *out, json_t *value, size_t flags)
+{
+    char *text =
+        memory_check(json_dumps(value, flags | JSON_REAL_PRECISION(JSON_DIGITS) | JSON_ENCODE_ANY));
+    const char *unwritten = text;
+    for (const char *at = text; *at;) {
+        const char *start = at;
+        int32_t code = utf8_next(&at);
+        if (code > ' ' && utf8_is_control(code)) {
+            fwrite_unlocked(unwritten, 1, (size_t)(start - unwritten), out);
+            fprintf(out, "\\u%04x", (unsigned)code);
+            unwritten = at;
+        }
+    }
+    fputs_unlocked(unwritten, out);
+    free(text);
+    json_decref(value);
+}
+
 void json_print(FILE *out, json_t *value)
 {
-    json_dumpf(value, out, JSON_INDENT(2) | JSON_REAL_PRECISION(JSON_DIGITS) | JSON_ENCODE_ANY);
+    json_write(out, value, JSON_INDENT(2));
     fputc('\n', out);
-    json_decref(value);
 }
 
 static void row_add(struct row *row, struct field field)
@@ -133,9 +153,7 @@ void field_write(FILE *out, const struct field *field)
         fputs_unlocked(field->text, out);
         putc_unlocked('"', out);
     } else {
-        json_t *text = json_text(field->text);
-        json_dumpf(text, out, JSON_ENCODE_ANY);
-        json_decref(text);
+        json_write(out, json_text(field->text), 0);
     }
 }
 

@@ -25,7 +25,10 @@ json_t *json_texts(const char *const *texts, size_t count);
 void json_put(json_t *object, const char *key, json_t *value);
 void json_push(json_t *array, json_t *value);
 
-/* Writes it indented and with a final newline, and releases it. */
+/* Writes it with Jansson's `flags`, safe for a terminal, and releases it. */
+void json_write(FILE *out, json_t *value, size_t flags);
+
+/* The same, indented and with a final newline. */
 void json_print(FILE *out, json_t *value);
 
 /* A flat record, for tables too long to build as JSON values and for formats other than JSON. */

@@ -43,8 +43,7 @@ void json_stream_close(struct json_stream *stream, char bracket)
 void json_stream_value(struct json_stream *stream, const char *key, json_t *value)
 {
     begin_item(stream, key);
-    json_dumpf(value, stream->out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(JSON_DIGITS));
-    json_decref(value);
+    json_write(stream->out, value, 0);
 }
 
 void json_stream_row(struct json_stream *stream, const char *key, struct row *row)

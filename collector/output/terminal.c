@@ -38,13 +38,6 @@ struct terminal terminal_of(FILE *out)
     };
 }
 
-/* C1 controls, line and paragraph separators, and bidirectional overrides and isolates. */
-static bool is_wide_control(int32_t code)
-{
-    return (code >= 0x80 && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
-
 static bool is_printable_ascii(const char *text)
 {
     while (*text >= ' ' && *text <= '~')
@@ -65,7 +58,7 @@ char *terminal_safe(struct arena *arena, const char *text)
             out = stpcpy(out, code == '\n' ? "\\n" : "\\t");
         else if (code < ' ' || code == 0x7F)
             out += snprintf(out, sizeof "\\xff", "\\x%02x", (uint8_t)*start);
-        else if (is_wide_control(code))
+        else if (utf8_is_control(code))
             out += snprintf(out, sizeof "\\uffff", "\\u%04x", (uint16_t)code);
         else
             out = mempcpy(out, start, (size_t)(text - start));
