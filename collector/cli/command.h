@@ -75,6 +75,10 @@ struct command {
     int (*run)(const struct arguments *arguments);
 };
 
+/* Each is defined in the file of its name. */
+extern const struct command run_command, report_command, compare_command, runs_command,
+    export_command, collect_command, doctor_command;
+
 /* Runs the command that `argv[1]` names, or answers --help and --version. Returns the exit code. */
 int command_main(const struct command *const *commands, size_t count, int argc, char **argv);
 

@@ -1,12 +1,12 @@
+#include "collector/base/memory.h"
 #include "collector/cli/command.h"
 
-#define COMMAND(name) extern const struct command name;
-COMMANDS
-#undef COMMAND
+static const struct command *const COMMANDS[] = {
+    &run_command,    &report_command,  &compare_command, &runs_command,
+    &export_command, &collect_command, &doctor_command,
+};
 
 int main(int argc, char **argv)
 {
-#define COMMAND(name) &(name),
-    static const struct command *const commands[] = {COMMANDS NULL};
-    return command_main(commands, sizeof commands / sizeof commands[0] - 1, argc, argv);
+    return command_main(COMMANDS, COUNT_OF(COMMANDS), argc, argv);
 }

@@ -28,8 +28,6 @@ static const struct command_option OPTIONS[OPTION_COUNT] = {
                   "With off, leave sampling to another profiler"},
 };
 
-extern const struct command report_command;
-
 struct launch {
     struct arena arena;
     const char *parent;

@@ -1,0 +1,111 @@
+"""`edenscope run` on real Spark."""
+
+import shutil
+
+import pytest
+
+from harness import paths, records
+from harness.cli import edenscope, edenscope_json
+from harness.collector import Collector, replay
+from harness.spark import CLUSTER, LOCAL, SPARK_3, SPARK_4, Spark, java_job, python_job
+
+ONCE = "/"
+
+
+def run(spark, command, *options, program=paths.EDENSCOPE, env=None):
+    with spark.start([program, "run", *options, "--", *command], env) as process:
+        return process.wait()
+
+
+def jvms(folder):
+    return [records.read(path)[0].jvm for path in folder.rglob("*.edenscope")]
+
+
+def flags(jvm):
+    return {flag.key: flag.value for flag in jvm.flags}
+
+
+@pytest.mark.parametrize("version", [SPARK_4, pytest.param(SPARK_3, marks=pytest.mark.matrix)])
+def test_watches_a_cluster_and_keeps_every_option(tmp_path, version):
+    spark = Spark(tmp_path, version)
+    prefix = tmp_path / "eden scope's"
+    for built in (paths.EDENSCOPE, paths.AGENT):
+        (prefix / built.parent.name).mkdir(parents=True)
+        shutil.copy(built, prefix / built.parent.name)
+    (tmp_path / "site.conf").write_text(
+        "spark.executor.defaultJavaOptions : -XX:+UseParallelGC \\\n  -XX:TieredStopAtLevel=1\n"
+    )
+    job = java_job("batches", "batches.Batches", ONCE, "-XX:NewRatio=5")
+    driver_options = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+    job = ["--properties-file", "site.conf", "--driver-java-options", driver_options, *job]
+    command = spark.command(job, master=CLUSTER, agent=False, event_log=True)
+    label = '-Xmx2g, 50% "${more}" é'
+    out = tmp_path / "my runs, 100%"
+
+    result = run(spark, command, "-o", out, "--label", label, program=prefix / "bin/edenscope")
+
+    assert result.stdout == "sum 204\n" + edenscope("report", out).stdout
+    assert "edenscope: warning" not in result.stderr
+    assert "batches" in (out / "report.html").read_text()
+    report = edenscope_json("report", out, "--tasks")
+    assert report["complete"]
+    logged = [event["Task Info"]["Task ID"] for event in spark.event_log("TaskEnd")]
+    assert sorted(task["id"] for task in report["tasks"]) == sorted(logged)
+    (driver,) = [jvm for jvm in jvms(out) if not jvm.executor_id]
+    executors = [jvm for jvm in jvms(out) if jvm.executor_id]
+    assert flags(driver)["UseSerialGC"] == "true"
+    assert executors
+    for jvm in executors:
+        assert (flags(jvm)["UseParallelGC"], flags(jvm)["NewRatio"]) == ("true", "5")
+        assert jvm.label == label
+
+
+def test_a_rerun_in_local_mode_reports_the_new_run(tmp_path):
+    spark = Spark(tmp_path)
+    out = tmp_path / "edenscope-runs"
+    earlier = records.Record(jvm={"start_unix_ms": 2**41}, applications=[{"id": "earlier"}])
+    records.write(out / "earlier", [earlier])
+    (out / "report.html").symlink_to("earlier/report.html")
+    command = spark.command(java_job("batches", "batches.Batches", ONCE), master=LOCAL, agent=False)
+
+    result = run(spark, command, env={"SPARK_HOME": None})
+
+    assert "batches" in result.stdout
+    assert "earlier" not in result.stdout
+    folder = (out / "report.html").resolve().parent
+    assert len(edenscope_json("report", folder, "--tasks")["tasks"]) == 8
+
+
+@pytest.mark.matrix
+def test_says_when_the_jobs_code_chooses_the_cluster(tmp_path):
+    spark = Spark(tmp_path)
+    command = spark.command(python_job("batches/own_master.py"), agent=False)
+    result = run(spark, command)
+    assert result.stdout.startswith("sum 45\n")
+    assert "give the same master with --master" in result.stderr
+
+
+def test_the_file_route_and_the_collector_route_give_the_same_report(tmp_path):
+    spark = Spark(tmp_path)
+    spark.submit(java_job("batches", "batches.Batches", ONCE))
+    with Collector(tmp_path / "store") as collector:
+        for path in spark.recording.iterdir():
+            replay(path, collector.port)
+    from_file = edenscope_json("report", spark.recording, "--tasks", "--pauses")
+    assert len(from_file["tasks"]) == 8
+    assert edenscope_json("report", tmp_path / "store", "--tasks", "--pauses") == from_file
+
+
+@pytest.mark.matrix
+def test_a_run_by_each_route_measures_the_same(tmp_path):
+    spark = Spark(tmp_path)
+    job = java_job("batches", "batches.Batches", ONCE)
+    spark.submit(job, master=CLUSTER)
+    with Collector(tmp_path / "store") as collector:
+        spark.submit(job, master=CLUSTER, agent=f"collector=127.0.0.1:{collector.port}")
+        reports = [edenscope_json("report", path) for path in (spark.recording, tmp_path / "store")]
+    (by_file,), (by_wire,) = (report["stages"] for report in reports)
+    assert all(report["complete"] for report in reports)
+    assert (by_wire["name"], by_wire["task_count"]) == (by_file["name"], by_file["task_count"])
+    assert by_wire["allocated_bytes"] == pytest.approx(by_file["allocated_bytes"], rel=0.15)
+    assert by_wire["sites"][0]["method"] == by_file["sites"][0]["method"] == "batches.Batches.work"
