@@ -3,19 +3,20 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+#include "collector/base/utf8.h"
 
 /* Room for two paths and advice. The stack is used, as memory may have run out. */
 enum { LINE_MAX_BYTES = 10000 };
 
-static void disarm(unsigned char *text)
+static void disarm(char *text)
 {
-    for (; *text; text++) {
-        if (text[0] == 0xC2 && text[1] >= 0x80 && text[1] < 0xA0) /* a C1 control, in UTF-8 */
-            text[0] = text[1] = '?';
-        else if (*text == '\n' || *text == '\r' || *text == '\t')
-            *text = ' ';
-        else if (*text < ' ' || *text == 0x7F)
-            *text = '?';
+    for (const char *next = text; *text; text += next - text) {
+        int32_t code = utf8_next(&next);
+        if (code == UTF8_INVALID || utf8_is_control(code))
+            memset(text, code == '
+' || code == '	' ? ' ' : '?', (size_t)(next - text));
     }
 }
 
@@ -25,7 +26,7 @@ __attribute__((format(printf, 2, 0))) static void say(const char *kind, const ch
     int saved_errno = errno;
     char line[LINE_MAX_BYTES];
     vsnprintf(line, sizeof line, format, values);
-    disarm((unsigned char *)line);
+    disarm(line);
     fprintf(stderr, "edenscope: %s%s\n", kind, line);
     errno = saved_errno;
 }
