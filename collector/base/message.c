@@ -14,9 +14,8 @@ static void disarm(char *text)
 {
     for (const char *next = text; *text; text += next - text) {
         int32_t code = utf8_next(&next);
-        if (code == UTF8_INVALID || utf8_is_control(code))
-            memset(text, code == '
-' || code == '	' ? ' ' : '?', (size_t)(next - text));
+        if (utf8_is_control(code))
+            memset(text, code == '\n' || code == '\t' ? ' ' : '?', (size_t)(next - text));
     }
 }
 
