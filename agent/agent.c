@@ -6,6 +6,7 @@
 #include "agent/base/clock.h"
 #include "agent/base/fields.h"
 #include "agent/base/notes.h"
+#include "agent/gc/cycles.h"
 #include "agent/gc/pauses.h"
 #include "agent/hotspot/flags.h"
 #include "agent/java/jvm.h"
@@ -92,6 +93,7 @@ static void JNICALL on_vm_death(jvmtiEnv *env, JNIEnv *jni)
     threads_freeze();
     if (!pauses_heap_is_tight())
         application_announce(jni);
+    cycles_poll(jni);
     profiler_stop(now_us + PROFILER_STOP_US);
     reporter_stop(now_us + STOP_US);
 }

@@ -10,7 +10,7 @@
 
 #define DEFAULT_BUDGET 0.004
 #define MOST_BUDGET 0.5
-enum { DEFAULT_MAX_SIZE_BYTES = 1 << 30, LEAST_MAX_SIZE_BYTES = 64 << 10 };
+enum { DEFAULT_MAX_SIZE_BYTES = 1 << 30, LEAST_MAX_SIZE_BYTES = 256 << 10 };
 
 static const char *set_path(char path[PATH_MAX], const char *value)
 {
@@ -73,7 +73,7 @@ static const char *set_max_size(struct options *options, const char *value)
 {
     uint64_t bytes;
     if (!spelling_size(value, 1, &bytes) || bytes < LEAST_MAX_SIZE_BYTES)
-        return "give a size of 64k or more, such as max-size=2g";
+        return "give a size of 256k or more, such as max-size=2g";
     options->max_size_bytes = bytes;
     return NULL;
 }

@@ -24,6 +24,8 @@ bool worker_start(const char *name, void *(*run)(void *))
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     if (started) {
         pthread_setname_np(thread, name);
+        /* So that waking it does not take the core from a task, or from a pause in progress. */
+        pthread_setschedparam(thread, SCHED_BATCH, &(struct sched_param){0});
         pthread_detach(thread);
     }
     return started;

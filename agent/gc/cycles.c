@@ -12,6 +12,8 @@
 
 static atomic_int_least64_t cycles = UNMEASURED, cycle_ms = UNMEASURED, stall_ms = UNMEASURED;
 
+static _Atomic(jobjectArray) beans;
+
 static bool is_runnable(jthread thread)
 {
     jint state = 0;
@@ -54,8 +56,14 @@ static jobject list_beans(JNIEnv *jni)
         (*jni)->GetStaticMethodID(jni, factory, "getGarbageCollectorMXBeans", "()Ljava/util/List;");
     jobject list = jvm_failed(jni) ? NULL : (*jni)->CallStaticObjectMethod(jni, factory, method);
     static struct member to_array = {.name = "toArray", .signature = "()[Ljava/lang/Object;"};
-    jobject beans = jvm_failed(jni) ? NULL : member_object(jni, list, &to_array);
-    return beans ? (*jni)->NewGlobalRef(jni, beans) : NULL;
+    jobject array = jvm_failed(jni) ? NULL : member_object(jni, list, &to_array);
+    return array ? (*jni)->NewGlobalRef(jni, array) : NULL;
+}
+
+void cycles_find(JNIEnv *jni)
+{
+    if (!beans)
+        beans = list_beans(jni);
 }
 
 void cycles_poll(JNIEnv *jni)
@@ -63,12 +71,10 @@ void cycles_poll(JNIEnv *jni)
     static struct member get_name = {.name = "getName", .signature = "()Ljava/lang/String;"};
     static struct member get_count = {.name = "getCollectionCount", .signature = "()J"};
     static struct member get_time = {.name = "getCollectionTime", .signature = "()J"};
-    static jobjectArray beans;
-    if (!beans)
-        beans = list_beans(jni);
     if (!beans)
         return;
 
+    jvm_reserve(jni);
     int64_t count = 0;
     int64_t time_ms = 0;
     for (jsize i = 0; i < (*jni)->GetArrayLength(jni, beans); i++) {

@@ -10,7 +10,10 @@
 /* Observer thread. Counts each thread that is stalled now as stalled since the previous call. */
 void cycles_poll_stalls(JNIEnv *jni);
 
-/* Observer thread. */
+/* Observer thread. Until it has found the JVM's beans, cycles_poll does nothing. */
+void cycles_find(JNIEnv *jni);
+
+/* Any thread with a JNIEnv. */
 void cycles_poll(JNIEnv *jni);
 
 /* Any thread. Adds nothing before the first poll. */

@@ -14,7 +14,7 @@ static const struct occupancy UNKNOWN = {UNMEASURED, UNMEASURED, UNMEASURED, UNM
 
 static Eds__Collector collector;
 static void (*deliver)(const struct pause *pause);
-static const char *cause, *last_cause;
+static const char *cause, *last_cause, *full_by_policy;
 
 /* The VM thread alone, as is all that is not atomic. */
 static struct {
@@ -24,7 +24,8 @@ static struct {
 static struct pause current;
 static unsigned depth;
 static bool delivered_inside; /* a nested pair has reported the collection */
-static bool remarked;
+static bool remarked;         /* in the current marking cycle, or the one just aborted */
+static enum { CYCLE_ENDED, CYCLE_ABORTED, CYCLE_POSSIBLE } marking;
 static uint64_t young_end_us;
 
 static atomic_uint_least64_t since_us, total_us;
@@ -56,6 +57,7 @@ bool pauses_init(Eds__Collector in_use, void (*deliver_pause)(const struct pause
     deliver = deliver_pause;
     cause = counters_find("sun.gc.cause");
     last_cause = counters_find("sun.gc.lastCause");
+    full_by_policy = counters_find("sun.gc.policy.fullFollowsScavenge");
     for (int i = 0; i < COLLECTORS; i++) {
         collectors[i].invocations = counters_find("sun.gc.collector.%d.invocations", i);
         collectors[i].ticks = counters_find("sun.gc.collector.%d.time", i);
@@ -77,13 +79,23 @@ void pauses_on_start(void)
     since_us = current.start_us;
 }
 
-static void read_cause(void)
+static void set_cause(const char *text)
+{
+    *current.cause = '\0';
+    strncat(current.cause, text, sizeof current.cause - 1);
+}
+
+/* `first_full` is for the first full collection of a pair. */
+static void read_cause(bool first_full)
 {
     /* Before JDK 25, Parallel and Serial have already reset `cause`. */
     const char *text = cause && strcmp(cause, "No GC") == 0 ? last_cause : cause;
-    *current.cause = '\0';
-    if (text && strcmp(text, "No GC") != 0)
-        strncat(current.cause, text, sizeof current.cause - 1);
+    set_cause(text && strcmp(text, "No GC") != 0 ? text : "");
+    /* When Parallel's policy adds a full collection, its own cause is gone by now. */
+    bool young_was_asked_for =
+        strstr(current.cause, "Allocation Failure") || strstr(current.cause, "GCLocker");
+    if (first_full && young_was_asked_for && counters_read(full_by_policy) > 0)
+        set_cause("Ergonomics");
 }
 
 static void emit(Eds__PauseKind kind, uint64_t duration_us)
@@ -95,7 +107,8 @@ static void emit(Eds__PauseKind kind, uint64_t duration_us)
         epoch++;
     if (young || full) {
         young_end_us = young ? current.start_us + duration_us : 0;
-        remarked &= young;
+        remarked &= marking == CYCLE_POSSIBLE;
+        marking = young ? CYCLE_POSSIBLE : CYCLE_ABORTED;
         tight = full && current.after.old_bytes > heap_old_capacity_bytes() / 100 * TIGHT_PERCENT;
     }
     current.kind = kind;
@@ -119,6 +132,7 @@ static void emit_collections(const struct progress *progress, uint64_t duration_
         double share = i == YOUNG ? young_share : 1 - young_share;
         for (int64_t run = 0; run < progress->runs[i]; run++) {
             bool last = --left == 0;
+            read_cause(i == FULL && run == 0);
             current.after = last ? after : UNKNOWN;
             emit(i == YOUNG ? EDS__PAUSE_KIND__PAUSE_YOUNG : EDS__PAUSE_KIND__PAUSE_FULL,
                  last ? end_us - current.start_us
@@ -127,7 +141,8 @@ static void emit_collections(const struct progress *progress, uint64_t duration_
     }
 }
 
-/* A marking cycle's Remark is followed by its Cleanup, unless a full collection ends the cycle.
+/* A marking cycle's Remark is followed by its Cleanup, unless a full collection aborts the cycle,
+ * and even then one of them may be under way. Only a young collection begins a cycle.
  * JDK 8 has no counter for them, and announces only Remark. */
 static Eds__PauseKind marking_kind(const struct progress *progress)
 {
@@ -137,8 +152,10 @@ static Eds__PauseKind marking_kind(const struct progress *progress)
         return EDS__PAUSE_KIND__PAUSE_REMARK;
     if (progress->runs[PHASES] == 0)
         return EDS__PAUSE_KIND__PAUSE_OTHER;
-    remarked = !remarked;
-    return remarked ? EDS__PAUSE_KIND__PAUSE_REMARK : EDS__PAUSE_KIND__PAUSE_CLEANUP;
+    bool remark = !remarked && marking != CYCLE_ENDED;
+    remarked = remark && marking == CYCLE_POSSIBLE;
+    marking = remarked ? CYCLE_POSSIBLE : CYCLE_ENDED;
+    return remark ? EDS__PAUSE_KIND__PAUSE_REMARK : EDS__PAUSE_KIND__PAUSE_CLEANUP;
 }
 
 void pauses_on_finish(void)
@@ -147,20 +164,20 @@ void pauses_on_finish(void)
         return;
     uint64_t duration_us = clock_us() - current.start_us;
     struct progress progress = take_progress();
-    current.after = heap_occupancy();
-    read_cause();
+    current.after = heap_occupancy_after_gc();
     depth--;
 
     bool reported = true;
     if (collector_is_concurrent(collector)) {
         /* They free memory between pauses, and their counters lag. */
         current.before = current.after = UNKNOWN;
+        read_cause(false);
         emit(EDS__PAUSE_KIND__PAUSE_CYCLE, duration_us);
     } else if (progress.runs[YOUNG] + progress.runs[FULL] > 0) {
         emit_collections(&progress, duration_us);
     } else if (depth == 0 && !delivered_inside) {
         /* G1 refreshes its counters for these pauses only after the event. */
-        *current.cause = '\0';
+        set_cause("");
         current.after = UNKNOWN;
         emit(marking_kind(&progress), duration_us);
     } else {

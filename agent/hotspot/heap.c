@@ -86,15 +86,25 @@ static int64_t sum(int64_t first, int64_t second)
     return second < 0 ? first : first + second;
 }
 
-struct occupancy heap_occupancy(void)
+static struct occupancy occupancy_of(int64_t eden_bytes, int64_t old_bytes)
 {
     struct occupancy now = {
-        .eden_bytes = used_bytes(&eden),
+        .eden_bytes = eden_bytes,
         .survivor_bytes = sum(counters_read(survivors[0]), counters_read(survivors[1])),
-        .old_bytes = used_bytes(&old),
+        .old_bytes = old_bytes,
     };
     now.total_bytes = sum(sum(now.eden_bytes, now.survivor_bytes), now.old_bytes);
     return now;
+}
+
+struct occupancy heap_occupancy(void)
+{
+    return occupancy_of(used_bytes(&eden), used_bytes(&old));
+}
+
+struct occupancy heap_occupancy_after_gc(void)
+{
+    return occupancy_of(counters_read(eden.counter), counters_read(old.counter));
 }
 
 int64_t heap_committed_bytes(void)

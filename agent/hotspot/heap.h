@@ -19,6 +19,9 @@ void heap_init(Eds__Collector collector);
 
 struct occupancy heap_occupancy(void);
 
+/* GC Finish: as the collection left it, without the object whose allocation set it off. */
+struct occupancy heap_occupancy_after_gc(void);
+
 /* These too may be UNMEASURED. */
 int64_t heap_committed_bytes(void);
 int64_t heap_old_capacity_bytes(void);

@@ -21,7 +21,8 @@ static void poll_all(JNIEnv *jni)
     application_announce(jni);
     pools_poll(jni);
     if (concurrent)
-        cycles_poll(jni);
+        cycles_find(jni);
+    cycles_poll(jni);
     (*jni)->PopLocalFrame(jni, NULL);
 }
 

@@ -110,10 +110,10 @@ static void publish_pulse(void)
 
     bool was_full = families_lost;
     families_lost = !publisher_put(&record, PRIORITY_NORMAL);
-    if (families_lost && !was_full) {
-        notes_add("records are being dropped: the file has reached max-size, or cannot be written");
+    if (record.loss && record.loss->records + record.loss->detail_records > 0)
+        notes_add("records are being dropped: the file is near max-size, or cannot be written");
+    if (families_lost && !was_full)
         publish_loss_alone(false);
-    }
 }
 
 static void report(void)

@@ -4,7 +4,7 @@
 
 #include "agent/sampling/budget.h"
 
-enum { MEMORY_SAMPLES = 2048, PRIOR_SAMPLES = 8 };
+enum { MEMORY_SAMPLES = 2048, INSIDE_PRIOR_SAMPLES = 2, MISSED_PRIOR_SAMPLES = 8 };
 #define PRIOR_MISSED 0.5
 
 /* An object that would waste less than this part of a buffer gets a new one, and is not missed. */
@@ -52,9 +52,10 @@ double correction_weight(struct correction *correction, const struct buffer_stat
     correction->previous = *buffer;
     correction->previous_mark = mark;
 
-    double prior = PRIOR_SAMPLES * interval_bytes;
+    double prior = INSIDE_PRIOR_SAMPLES * interval_bytes;
     double inside_scale =
         (fmax(0, correction->exact_inside) + prior) / (correction->sampled_inside + prior);
+    prior = MISSED_PRIOR_SAMPLES * interval_bytes;
     double missed =
         (correction->exact_outside - correction->sampled_outside + PRIOR_MISSED * prior) /
         (correction->missable + prior);

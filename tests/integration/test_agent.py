@@ -1,0 +1,142 @@
+"""Whatever is wrong, the JVM runs on, and both stderr and the report say what it was."""
+
+import shutil
+import signal
+import socket
+
+import pytest
+
+from harness import jvm, paths, processes, records
+from harness.cli import agent_flag, edenscope_json
+from harness.jvm import java_command, run_java
+
+SHORT = ("known", "known.Sites", 300, "1024:1:1")
+LONG = ("known", "known.Sites", 100_000_000, "1024:1:1")
+
+
+def notes(result):
+    return [line for line in result.stderr.splitlines() if line.startswith("edenscope: ")]
+
+
+def assert_told_once(result, folder, words):
+    report = edenscope_json("report", folder)
+    assert [words in line for line in notes(result)] == [True], result.stderr
+    assert any(words in note for note in report["notes"])
+    assert report["totals"]["allocated_bytes"] >= 300 << 20
+    return report
+
+
+def test_a_plain_jvm_is_one_executor_without_stages(tmp_path):
+    result = run_java(*SHORT, agent="", cwd=tmp_path, options=["-Xcheck:jni", "-Xmx64m"])
+    report = edenscope_json("report", tmp_path)
+    assert result.stdout == ""
+    assert len(result.stderr.splitlines()) == 1
+    assert (len(report["executors"]), report["stages"], report["complete"]) == (1, [], True)
+    assert report["families"][0]["name"] == "main"
+    assert report["sites"][0]["method"] == "known.Sites.site0"
+
+
+def test_on_yarn_the_file_goes_beside_the_logs(tmp_path):
+    options = [f"-Dspark.yarn.app.container.log.dir={tmp_path}/logs"]
+    run_java(*SHORT, agent="", cwd=tmp_path, options=options)
+    assert [path.parent.name for path in tmp_path.rglob("*.edenscope")] == ["logs"]
+
+
+def test_a_bad_option(tmp_path):
+    result = run_java(*SHORT, agent=f"budgte=1,dir={tmp_path}")
+    assert_told_once(result, tmp_path, "did you mean budget?")
+
+
+@pytest.mark.parametrize("copied", [False, True])
+def test_loaded_twice_it_records_once(tmp_path, copied):
+    library = shutil.copy(paths.AGENT, tmp_path / "copy.so") if copied else paths.AGENT
+    second = agent_flag(f"dir={tmp_path}", library)
+    result = run_java(*SHORT, agent=f"dir={tmp_path}", options=[second])
+    assert len(list(tmp_path.glob("*.edenscope"))) == 1
+    assert ["loaded twice" in line for line in notes(result)] == [True]
+    assert edenscope_json("report", tmp_path)["sites"]
+
+
+def test_the_sampling_slot_is_taken(tmp_path):
+    include = jvm.java_home() / "include"
+    source, rival = paths.JOBS / "rival" / "rival.c", tmp_path / "rival.so"
+    processes.run(
+        ["cc", "-shared", "-fPIC", f"-I{include}", f"-I{include}/linux", source, "-o", rival]
+    )
+    flags = [f"-agentpath:{rival}", agent_flag(f"dir={tmp_path}")]
+    report = assert_told_once(run_java(*SHORT, options=flags), tmp_path, "sampling slot")
+    assert (report["sites"], report["totals"]["survival"]) == ([], None)
+
+    # The rival stops the JVM if it cannot have the slot.
+    run_java(*SHORT, agent=f"dir={tmp_path}/off,sampling=off", options=flags[:1])
+
+
+def test_the_jvms_counters_are_off(tmp_path):
+    result = run_java(*SHORT, agent=f"dir={tmp_path}", options=["-XX:-UsePerfData", "-Xmx64m"])
+    assert assert_told_once(result, tmp_path, "UsePerfData")["totals"]["pause_ms"] > 0
+
+
+@pytest.mark.parametrize("listening", [False, True], ids=["missing", "hung"])
+def test_without_a_collector_the_records_are_kept_in_a_file(tmp_path, listening):
+    with socket.socket() as mock:
+        mock.bind(("127.0.0.1", 0))
+        if listening:
+            mock.listen()
+        agent = f"collector=127.0.0.1:{mock.getsockname()[1]},dir={tmp_path}"
+        result = run_java(*SHORT, agent=agent)
+    assert assert_told_once(result, tmp_path, "is not taking records")["complete"]
+
+
+def test_a_folder_that_cannot_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    result = run_java(*SHORT, agent=f"dir={tmp_path}/file/below")
+    assert ["cannot write" in line for line in notes(result)] == [True]
+
+
+def test_a_full_file_drops_detail_first_and_says_so(tmp_path):
+    options = ["-Xmx64m", "-Xmn2m", "-XX:+UseSerialGC"]
+    job = ("known", "known.Sites", 12_000, "1024:1:0")
+    result = run_java(*job, agent=f"dir={tmp_path},max-size=256k", options=options)
+    (path,) = tmp_path.glob("*.edenscope")
+    report = edenscope_json("report", path)
+    assert path.stat().st_size <= 256 << 10
+    assert "max-size" in notes(result)[0]
+    assert not report["complete"]
+    last = records.read(path)[-1]
+    assert last.goodbye
+    assert last.loss.pauses > 0
+    assert last.loss.detail_records > 0
+
+
+def test_an_exhausted_heap_is_recorded_with_its_holder(tmp_path):
+    result = run_java("known", "known.Exhaust", agent=f"dir={tmp_path}", options=["-Xmx64m"])
+    assert result.stdout.endswith("survived\n")
+    finding = edenscope_json("report", tmp_path)["findings"][0]
+    assert (finding["kind"], finding["site"]["method"]) == ("oom-heap", "known.Exhaust.hoard")
+
+
+@pytest.mark.parametrize(("number", "end"), [(signal.SIGTERM, True), (signal.SIGKILL, False)])
+def test_a_signal_ends_the_jvm_as_it_would_have(tmp_path, number, end):
+    def has_pauses():
+        return any(path.stat().st_size > 4000 for path in tmp_path.glob("*.edenscope"))
+
+    with processes.Process(
+        java_command(*LONG, agent=f"dir={tmp_path}", options=["-Xmx64m"])
+    ) as java:
+        processes.wait_until(has_pauses, "records")
+        java.send_signal(number)
+        assert java.wait(check=False).returncode in (128 + number, -number)
+    report = edenscope_json("report", tmp_path)
+    assert report["totals"]["pause_ms"] > 0
+    assert (report["executors"][0]["end"] == "clean") == end
+
+
+def test_an_unknown_spark(tmp_path):
+    result = run_java(
+        "impostor", "impostor.Main", agent=f"dir={tmp_path}", options=["-Xverify:all"]
+    )
+    assert result.stdout == "ran\nset\n"
+    assert len(notes(result)) == 2
+    told = " ".join(edenscope_json("report", tmp_path)["notes"])
+    assert "cannot tell tasks apart" in told
+    assert "SparkEnv$.set is not as expected" in told

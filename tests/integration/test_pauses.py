@@ -1,0 +1,63 @@
+"""The agent's pauses against HotSpot's own GC log."""
+
+import re
+import statistics
+
+import pytest
+
+from harness import gc_log
+from harness.cli import edenscope_json
+from harness.jvm import run_java
+from harness.known import collector_options, grid
+
+HEAP_BYTES = 128 << 20
+
+
+@pytest.mark.parametrize(("jdk", "collector"), grid(["G1", "Parallel", "Serial"]))
+def test_collections_match_the_gc_log(tmp_path, jdk, collector):
+    log = tmp_path / "gc.log"
+    options = [f"-Xmx{HEAP_BYTES}", "-XX:MetaspaceSize=4m", *collector_options(collector)]
+    options += gc_log.options(log, jdk)
+    run_java("known", "known.Collections", agent=f"dir={tmp_path}", jdk=jdk, options=options)
+    report = edenscope_json("report", tmp_path, "--pauses")
+    seen = [pause for pause in report["pauses"] if pause["kind"] != "other"]
+    if (jdk, collector) == (8, "Serial"):
+        # This log leaves out a young collection that gives up at once.
+        seen = [p for p in seen if p["heap_after_bytes"] is not None or p["duration_ms"] > 1]
+    logged = gc_log.pauses(log)
+    # A concurrent cycle can go on after the agent's goodbye.
+    while len(logged) > len(seen) and logged[-1].kind in ("remark", "cleanup"):
+        logged.pop()
+
+    assert {"young", "full"} <= {pause.kind for pause in logged}
+    assert [(p["kind"], p["cause"]) for p in seen] == [(p.kind, p.cause) for p in logged]
+    # A busy machine can stop the JVM between the two clocks, so totals are for the benchmark.
+    pairs = [(ours["duration_ms"], theirs.ms) for ours, theirs in zip(seen, logged, strict=True)]
+    assert statistics.median(abs(ours - ms) / max(0.2, 0.02 * ms) for ours, ms in pairs) <= 1
+    figures = [
+        (ours[f"heap_{when}"], getattr(theirs, when))
+        for ours, theirs in zip(seen, logged, strict=True)
+        for when in ("before_bytes", "after_bytes")
+        if theirs.kind in ("young", "full")
+    ]
+    measured = [(ours, theirs) for ours, theirs in figures if ours is not None]
+    assert len(measured) > len(figures) / 2
+    assert max(abs(ours - theirs) for ours, theirs in measured) <= 0.02 * HEAP_BYTES
+
+
+@pytest.mark.parametrize(("jdk", "collector"), grid(["Z", "Shenandoah"]))
+def test_a_concurrent_collector_shows_its_cycles_and_stalls(tmp_path, jdk, collector):
+    log = tmp_path / "gc.log"
+    options = ["-Xmx128m", *collector_options(collector), f"-Xlog:gc,gc+alloc=debug:file={log}"]
+    job = ("known.Sites", 6000, "1024:1:10")
+    run_java("known", *job, agent=f"dir={tmp_path}", jdk=jdk, options=options)
+    report = edenscope_json("report", tmp_path)
+
+    collections = len(set(re.findall(r"GC\((\d+)\)", log.read_text())))
+    assert report["totals"]["cycles"] == pytest.approx(collections, rel=0.1, abs=3)
+    assert report["totals"]["stall_ms"] is not None
+    assert any("cycles" in note for note in report["notes"])
+    if collector == "Z":
+        stalls = re.findall(r"Allocation Stall \(main\) ([\d.]+)ms", log.read_text())
+        stall_ms = sum(map(float, stalls))
+        assert report["totals"]["stall_ms"] == pytest.approx(stall_ms, rel=0.5, abs=400)
