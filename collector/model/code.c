@@ -78,10 +78,8 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-enum origin code_origin(const char *name)
+static enum origin origin_of_package(const char *name)
 {
-    if (strstr(name, LAMBDA_CLASS))
-        return ORIGIN_GENERATED;
     for (size_t i = 0; i < COUNT_OF(ORIGINS); i++)
         if (starts_with(name, ORIGINS[i].prefix))
             return ORIGINS[i].origin;
@@ -89,6 +87,11 @@ enum origin code_origin(const char *name)
         if (starts_with(name, LIBRARIES[i]))
             return ORIGIN_LIBRARY;
     return ORIGIN_USER;
+}
+
+enum origin code_origin(const char *name)
+{
+    return strstr(name, LAMBDA_CLASS) ? ORIGIN_GENERATED : origin_of_package(name);
 }
 
 const char *code_origin_name(enum origin origin)
@@ -212,6 +215,26 @@ const char *code_short_class(const char *name)
     return past_package(name, name + strlen(name));
 }
 
+const char *code_written_in(struct arena *arena, const char *name)
+{
+    static const char *const MARKS[] = {"$anonfun$", "lambda$"};
+    const char *owner = code_short_method(name);
+    const char *dot = strrchr(owner, '.');
+    if (!dot)
+        return name;
+    const char *method = dot + 1;
+    size_t length = strlen(method);
+    for (size_t i = 0; i < COUNT_OF(MARKS); i++) {
+        if (starts_with(dot + 1, MARKS[i])) {
+            method += strlen(MARKS[i]);
+            length = strcspn(method, "$");
+        }
+    }
+    bool is_scala_object = dot > owner && dot[-1] == '$';
+    return arena_printf(arena, "%.*s.%.*s", (int)(dot - owner) - is_scala_object, owner,
+                        (int)length, method);
+}
+
 const char *code_sql_operator(const char *name)
 {
     if (!starts_with(name, GENERATED_CLASS))
@@ -251,9 +274,13 @@ const struct stack *stack_place_frame(const struct stack *stack)
 {
     if (stack && stack->own)
         return stack->own;
-    for (const struct stack *frame = stack; frame; frame = frame->caller)
-        if (frame->method->origin == ORIGIN_SPARK || frame->method->origin == ORIGIN_LIBRARY)
+    for (const struct stack *frame = stack; frame; frame = frame->caller) {
+        enum origin origin = frame->method->origin;
+        /* With a reference such as `Order::new`, the lambda's class is all there is of the user. */
+        if (origin == ORIGIN_SPARK || origin == ORIGIN_LIBRARY ||
+            (origin == ORIGIN_GENERATED && origin_of_package(frame->method->name) == ORIGIN_USER))
             return frame;
+    }
     return stack;
 }
 
@@ -274,6 +301,7 @@ const char *stack_place(struct arena *arena, const struct stack *stack)
         name += starts_with(name, "Specific") ? strlen("Specific") : 0;
         return arena_printf(arena, "%.*s (generated code)", (int)strcspn(name, "."), name);
     }
-    const char *name = code_short_method(frame->method->name);
-    return frame->line ? arena_printf(arena, "%s:%u", name, frame->line) : name;
+    if (frame->line == 0)
+        return code_short_method(frame->method->name);
+    return arena_printf(arena, "%s:%u", code_written_in(arena, frame->method->name), frame->line);
 }

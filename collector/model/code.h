@@ -59,6 +59,10 @@ const char *code_stable_name(struct arena *arena, const char *name);
 const char *code_short_method(const char *name);
 const char *code_short_class(const char *name);
 
+/* The short name of the method in whose source a method is: `Job.main` for `a.Job.lambda$main$1`,
+ * and for Scala's `a.Job$.$anonfun$main$2`. It has a dot if `name` has. */
+const char *code_written_in(struct arena *arena, const char *name);
+
 /* The operator that a method of Spark SQL's generated code belongs to, or NULL. */
 const char *code_sql_operator(const char *name);
 

@@ -90,7 +90,7 @@ enum executor_end {
     END_CLEAN,       /* said goodbye, or went on to another application, with no task running */
     END_INTERRUPTED, /* said goodbye with tasks running */
     END_IDLE,        /* no goodbye and no task running: how cluster managers stop executors */
-    END_LOST,        /* no goodbye with tasks running, or inside a pause */
+    END_LOST,        /* no goodbye: in a task, between two, or inside a pause */
     END_RUNNING,     /* no goodbye, and its last record is only seconds old */
 };
 

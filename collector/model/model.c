@@ -1,104 +1,11 @@
 #include "collector/model/model.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "collector/model/audit.h"
 #include "collector/model/reader.h"
 #include "collector/model/stage_name.h"
 #include "collector/model/summary.h"
-
-/* An agent writes every second. The rest allows for a slow network and unequal clocks. */
-static const double SILENCE_MS = 10e3;
-
-static bool process_is_gone(const struct executor *executor)
-{
-    char host[HOST_NAME_MAX + 1] = "";
-    gethostname(host, HOST_NAME_MAX);
-    return executor->host && strcmp(executor->host, host) == 0 && executor->pid > 0 &&
-           executor->pid <= INT_MAX && kill((pid_t)executor->pid, 0) != 0 && errno == ESRCH;
-}
-
-static bool said_goodbye(const struct executor *executor)
-{
-    return executor->end == END_CLEAN || executor->end == END_INTERRUPTED;
-}
-
-/* A stream that has merely not ended yet must not read as a JVM that was killed. */
-static void find_running(struct model *model)
-{
-    const struct executor *first = &model->executors[0];
-    if (first->is_driver && said_goodbye(first))
-        return;
-    double now_ms = 1e3 * (double)time(NULL) - model->start_unix_ms;
-    for (size_t i = 0; i < model->executor_count; i++) {
-        struct executor *executor = &model->executors[i];
-        if (!said_goodbye(executor) && fabs(now_ms - executor->end_ms) < SILENCE_MS &&
-            !process_is_gone(executor)) {
-            executor->end = END_RUNNING;
-            model->running = true;
-        }
-    }
-}
-
-static void note_ending(struct notes *notes, const struct model *model,
-                        const struct executor *executor, struct stream_damage damage)
-{
-    notes_count(
-        notes, NOTE_INCOMPLETE, executor, (double)damage.missing_bytes,
-        "bytes of records are damaged or missing; if the agent wrote a local file while the "
-        "collector was away, copy it beside this recording");
-    if (executor->end == END_RUNNING)
-        notes_add(notes, NOTE_INCOMPLETE, NULL, "still running: these are the figures so far");
-    else if (damage.cut)
-        notes_add(notes, NOTE_INCOMPLETE, executor,
-                  "the file is cut or damaged at its end; every intact record was read");
-    else if (executor->end == END_LOST)
-        notes_add(notes, NOTE_INCOMPLETE, executor,
-                  model->plain_jvm || executor->task_count == 0
-                      ? "the stream stopped with no goodbye; if the JVM was killed, at most its "
-                        "last second is missing"
-                      : "the stream stopped with tasks running; if the JVM was killed, at most its "
-                        "last second is missing");
-    if (executor->end == END_INTERRUPTED)
-        notes_add(notes, NOTE_INCOMPLETE, executor,
-                  "shut down with tasks running; they count as far as they got");
-}
-
-static void note_limits(struct notes *notes, const struct executor *executor)
-{
-    struct arena *arena = &notes->arena;
-    if (executor->no_sampling_reason)
-        notes_add(notes, NOTE_REMARK, executor,
-                  arena_printf(arena, "sites, survival and GC caused were not measured: %s",
-                               executor->no_sampling_reason));
-    else if (executor->no_survival_reason)
-        notes_add(
-            notes, NOTE_REMARK, executor,
-            arena_printf(arena, "survival was not measured: %s", executor->no_survival_reason));
-    if (collector_is_concurrent(executor->collector))
-        notes_add(notes, NOTE_REMARK, executor,
-                  arena_printf(arena,
-                               "%s collects beside the application, so pauses are only a small "
-                               "part of its cost; look at its cycles and allocation stalls",
-                               collector_name(executor->collector)));
-}
-
-static void note_catalog(struct notes *notes, const struct catalog *catalog)
-{
-    enum { LISTED_MAX = 5 };
-    /* Among many applications, there is no telling whose file it was. */
-    enum note_weight weight = catalog->app_count == 1 ? NOTE_INCOMPLETE : NOTE_REMARK;
-    for (size_t i = 0; i < catalog->note_count && i < LISTED_MAX; i++)
-        notes_add(notes, weight, NULL,
-                  arena_printf(&notes->arena, "left out: %s", catalog->notes[i]));
-    notes_count(notes, weight, NULL, (double)catalog->note_count - LISTED_MAX,
-                "more file(s) were left out");
-}
 
 static struct model *model_new(const struct catalog_app *app)
 {
@@ -142,16 +49,7 @@ struct model *model_load(const struct catalog *catalog, const struct catalog_app
     stage_name_all(&model->source->arena, model->stages, model->stage_count);
     model->stack_count = index_count(&model->source->symbols.stacks);
 
-    find_running(model);
-    for (size_t i = 0; i < model->executor_count; i++) {
-        note_ending(&notes, model, &model->executors[i], damage[i]);
-        note_limits(&notes, &model->executors[i]);
-    }
-    if (isnan(model->totals.task_count))
-        notes_add(&notes, NOTE_REMARK, NULL,
-                  "only the driver was recorded: the job ran no task, its executors lack the "
-                  "agent's flag, or their files are elsewhere");
-    note_catalog(&notes, catalog);
+    audit_model(model, &notes, damage, catalog);
     notes_close(&notes, model);
     free(damage);
     return model;

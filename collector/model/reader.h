@@ -8,7 +8,7 @@
 #include "collector/model/pulses.h"
 
 /* Fills the executor, and adds to the owners and notes. Its `end` is left as the stream alone
- * shows it, never END_RUNNING. Returns what was missing from the stream. */
+ * shows it. Returns what was missing from the stream. */
 struct stream_damage reader_read(struct owners *owners, struct notes *notes,
                                  const struct catalog_member *member, struct executor *executor);
 

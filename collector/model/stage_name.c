@@ -34,30 +34,27 @@ static bool is_rdd_api(const char *closure)
            (strncmp(name, "RDD.", strlen("RDD.")) == 0 || strstr(name, "RDDFunctions."));
 }
 
-/* The method that a closure was written in: `main` for `Job.lambda$main$1`, and for
- * `Job$.$anonfun$main$2`. */
-static const char *enclosing_method(struct arena *arena, const char *closure)
-{
-    static const char *const MARKS[] = {"$anonfun$", "lambda$"};
-    const char *dot = strrchr(closure, '.');
-    const char *name = dot ? dot + 1 : closure;
-    for (size_t i = 0; i < COUNT_OF(MARKS); i++)
-        if (strncmp(name, MARKS[i], strlen(MARKS[i])) == 0)
-            return arena_printf(arena, "%.*s", (int)strcspn(name + strlen(MARKS[i]), "$"),
-                                name + strlen(MARKS[i]));
-    return name;
-}
-
 const char *closure_place(struct arena *arena, const char *closure)
 {
     const char *dot = strrchr(closure, '.');
     bool is_class = !dot || (dot[1] >= 'A' && dot[1] <= 'Z');
-    if (is_class)
-        return code_short_class(closure);
-    const char *owner = code_short_method(closure);
-    size_t length = (size_t)(dot - owner);
-    length -= length > 0 && owner[length - 1] == '$'; /* a Scala object */
-    return arena_printf(arena, "%.*s.%s", (int)length, owner, enclosing_method(arena, closure));
+    return is_class ? code_short_class(closure) : code_written_in(arena, closure);
+}
+
+static bool holds_closure(const struct rdd *rdd, const char *part)
+{
+    for (size_t i = 0; i < rdd->closure_count; i++)
+        if (strstr(rdd->closures[i], part))
+            return true;
+    return false;
+}
+
+static const char *user_closure(const struct rdd *rdd)
+{
+    for (size_t i = 0; i < rdd->closure_count; i++)
+        if (code_origin(rdd->closures[i]) == ORIGIN_USER)
+            return rdd->closures[i];
+    return NULL;
 }
 
 static const char *kind_of(const struct rdd *rdd)
@@ -65,10 +62,7 @@ static const char *kind_of(const struct rdd *rdd)
     for (size_t i = 0; i < COUNT_OF(RDD_STEPS); i++)
         if (strcmp(code_short_class(rdd->class_name), RDD_STEPS[i].class_name) == 0)
             return RDD_STEPS[i].step;
-    for (size_t i = 0; i < rdd->closure_count; i++)
-        if (strstr(rdd->closures[i], ".execution.python."))
-            return "Python";
-    return NULL;
+    return holds_closure(rdd, ".execution.python.") ? "Python" : NULL;
 }
 
 const char *rdd_step(struct arena *arena, const struct rdd *rdd)
@@ -76,7 +70,7 @@ const char *rdd_step(struct arena *arena, const struct rdd *rdd)
     const char *kind = kind_of(rdd);
     if (kind || rdd->closure_count == 0 || !is_rdd_api(rdd->closures[0]))
         return kind;
-    const char *step = enclosing_method(arena, rdd->closures[0]);
+    const char *step = strrchr(code_written_in(arena, rdd->closures[0]), '.') + 1;
     return strstr(step, "Internal") || strstr(step, "WithEvaluator") ? NULL : step;
 }
 
@@ -88,26 +82,25 @@ static const char *joined(struct arena *arena, const char *head, const char *bet
     return arena_printf(arena, "%s%s%s", head, between, tail);
 }
 
-/* `shuffle read > mapValues in Job.main`, `scan > Filter, HashAggregate`; or NULL. */
-static const char *work_of(struct arena *arena, const struct stage *stage)
+/* Of the maps, only those that hold the user's code: the others are Spark's inner workings. */
+static const char *steps_of(struct arena *arena, const struct stage *stage)
 {
     const char *steps = NULL;
     const char *later_step = "";
-    const char *place = NULL;
-    bool is_query = !isnan(stage->sql_execution_id) || stage->operator_count > 0;
-    size_t step_count = 0;
-    for (size_t i = 0; i < stage->rdd_count; i++) {
+    for (size_t i = 0, count = 0; i < stage->rdd_count && count < STEPS_MAX; i++) {
         const struct rdd *rdd = &stage->rdds[i];
-        /* In a query, the maps between its operators are Spark's own. */
-        const char *step = is_query ? kind_of(rdd) : rdd_step(arena, rdd);
-        if (step && strcmp(step, later_step) != 0 && step_count++ < STEPS_MAX) {
+        const char *step = user_closure(rdd) ? rdd_step(arena, rdd) : kind_of(rdd);
+        if (step && strcmp(step, later_step) != 0) {
             steps = joined(arena, step, " > ", steps);
             later_step = step;
+            count++;
         }
-        for (size_t j = 0; !place && j < rdd->closure_count; j++)
-            if (code_origin(rdd->closures[j]) == ORIGIN_USER)
-                place = closure_place(arena, rdd->closures[j]);
     }
+    return steps;
+}
+
+static const char *operators_of(struct arena *arena, const struct stage *stage, const char *steps)
+{
     const char *operators = NULL;
     for (size_t i = 0; i < stage->operator_count; i++) {
         bool goes_without_saying =
@@ -116,7 +109,27 @@ static const char *work_of(struct arena *arena, const struct stage *stage)
         if (!goes_without_saying || (!steps && stage->operator_count == 1))
             operators = joined(arena, operators, ", ", stage->operators[i]);
     }
-    return joined(arena, joined(arena, steps, " > ", operators), " in ", place);
+    return operators;
+}
+
+/* What becomes of the stage's result. A call site names the action already. */
+static const char *ending_of(const struct stage *stage)
+{
+    if (stage->rdd_count > 0 && holds_closure(&stage->rdds[0], ".WriteFilesExec."))
+        return "write";
+    return stage->writes_shuffle || stage->call_site ? NULL : stage->scope;
+}
+
+/* `shuffle read > mapValues > collect in Job.main`, `scan > Filter, HashAggregate`; or NULL. */
+static const char *work_of(struct arena *arena, const struct stage *stage)
+{
+    const char *closure = NULL;
+    for (size_t i = 0; !closure && i < stage->rdd_count; i++)
+        closure = user_closure(&stage->rdds[i]);
+    const char *steps = steps_of(arena, stage);
+    steps = joined(arena, steps, " > ", operators_of(arena, stage, steps));
+    steps = joined(arena, steps, " > ", ending_of(stage));
+    return joined(arena, steps, " in ", closure ? closure_place(arena, closure) : NULL);
 }
 
 struct usage {

@@ -52,7 +52,7 @@ static void add_place(struct table *table, const struct site *site)
 {
     struct arena arena = {0};
     if (!site->stack && site->class_name)
-        table_cell(table, "%s %s", code_short_class(site->class_name), stack_place(&arena, NULL));
+        table_cell(table, "(no stack) %s", code_short_class(site->class_name));
     else
         table_text(table, stack_place(&arena, site->stack));
     table_style(table, !site->stack ? STYLE_DIM : site->stack->own ? STYLE_BOLD : STYLE_PLAIN);

@@ -84,6 +84,8 @@ void table_style(struct table *table, enum style style)
 static size_t width_within(const struct table *table, size_t column, size_t text_width)
 {
     size_t width = table->layouts[column].width;
+    if (table->columns[column].optional > 0)
+        text_width -= text_width / 3;
     return table->columns[column].kind == COLUMN_TEXT && width > text_width ? text_width : width;
 }
 

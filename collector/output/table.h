@@ -8,7 +8,7 @@
 enum column_kind {
     COLUMN_NUMBER, /* right-aligned, never cut */
     COLUMN_WORD,   /* left-aligned, never cut */
-    COLUMN_TEXT,   /* left-aligned, cut when the table is too wide */
+    COLUMN_TEXT,   /* left-aligned, cut when the table is too wide, the more if it is optional */
 };
 
 struct column {

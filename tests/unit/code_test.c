@@ -88,6 +88,9 @@ static void a_place_is_the_nearest_code_that_a_person_can_act_on(void)
                            "Writer.write:1");
     CU_ASSERT_STRING_EQUAL(PLACE("java.lang.Thread.run", "java.util.Arrays.copyOf"),
                            "Arrays.copyOf:2");
+    CU_ASSERT_STRING_EQUAL(PLACE("a.Job$.$anonfun$load$2"), "Job.load:1");
+    CU_ASSERT_STRING_EQUAL(PLACE("org.apache.spark.RDD.map", "a.Job$$Lambda/0x1.call"),
+                           "Job$$Lambda.call:2");
 #undef PLACE
     symbols_destroy(&symbols);
 }
@@ -121,7 +124,7 @@ static void stages_are_named_for_people_and_told_apart(void)
          .rdd_count = 1,
          .operators = operators,
          .operator_count = 2},
-        {.job_id = 2, .scope = "count"},
+        {.job_id = 2, .scope = "count", .writes_shuffle = true},
         {.job_id = 2, .scope = "count"},
         {.job_id = NAN},
     };
