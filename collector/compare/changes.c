@@ -40,6 +40,9 @@ static const struct {
     {"code", "spark.sql.*"},
     {"code", "spark.version"},
     {"code", "storage level"},
+    {"stages", "code"},
+    {"stages", "spark.sql.*"},
+    {"stages", "storage level"},
 };
 
 enum { STEPS_LISTED_MAX = 3 };
@@ -126,6 +129,18 @@ static void add_code(struct comparison *comparison)
     free(after.names);
 }
 
+/* Stages can come and go with no new kind of step. */
+static void add_stage_count(struct comparison *comparison)
+{
+    const struct side *before = comparison->before;
+    const struct side *after = comparison->after;
+    if (before->stage_count != after->stage_count)
+        add(comparison,
+            (struct change){"stages", arena_printf(&comparison->arena, "%zu", before->stage_count),
+                            arena_printf(&comparison->arena, "%zu", after->stage_count),
+                            side_is_partial(before) || side_is_partial(after)});
+}
+
 static bool has_cause(const struct comparison *comparison, const char *key)
 {
     for (size_t i = 0; i < COUNT_OF(CONSEQUENCES); i++) {
@@ -150,6 +165,7 @@ void changes_find(struct comparison *comparison)
     add_configuration(comparison);
     add_stage_changes(comparison);
     add_code(comparison);
+    add_stage_count(comparison);
     for (size_t i = 0; i < comparison->change_count; i++) {
         struct change *change = &comparison->changes[i];
         change->derived |= has_cause(comparison, change->key);

@@ -8,7 +8,8 @@
 enum { RECORDS_SHOWN = 1000000 };
 
 struct change {
-    const char *key;            /* of the configuration, `storage level`, `partitions` or `code` */
+    /* A key of the configuration, or `storage level`, `partitions`, `code` or `stages`. */
+    const char *key;
     const char *before, *after; /* NULL for unset */
     bool derived;               /* it follows from another change, or the JVM chose it */
 };

@@ -79,6 +79,15 @@ static bool rests_on_missing_data(enum outcome outcome, bool before_partial, boo
            (after_partial && outcome != OUTCOME_WORSE);
 }
 
+static bool numerator_agrees(const struct differences *differences, enum measure_id ratio)
+{
+    const struct measure *measure = &MEASURES[MEASURES[ratio].numerator];
+    const struct difference *numerator = &differences->of[MEASURES[ratio].numerator];
+    double sign = differences->of[ratio].outcome == OUTCOME_WORSE ? 1 : -1;
+    return sign * (numerator->after - numerator->before) >= measure->floor &&
+           sign * numerator->change > measure->margin / 2;
+}
+
 void readings_add(struct readings *readings, const struct reading *reading)
 {
     for (int id = 0; id < MEASURE_COUNT; id++)
@@ -97,12 +106,8 @@ void differences_judge(struct differences *differences, const struct readings *b
         struct difference *difference = &differences->of[id];
         bool doubtful = rests_on_missing_data(difference->outcome, before_footing.partial,
                                               after_footing.partial);
-        if (measure_has(id, MEASURE_RATIO) && outcome_is_called(difference->outcome)) {
-            const struct measure *numerator = &MEASURES[MEASURES[id].numerator];
-            double moved = differences->of[MEASURES[id].numerator].change;
-            double along = difference->outcome == OUTCOME_WORSE ? moved : -moved;
-            doubtful |= !(along > 4 * numerator->tolerance);
-        }
+        if (measure_has(id, MEASURE_RATIO) && outcome_is_called(difference->outcome))
+            doubtful |= !numerator_agrees(differences, id);
         if (doubtful)
             difference->outcome = OUTCOME_UNCLEAR;
     }

@@ -1,13 +1,14 @@
 #include "collector/compare/fingerprint.h"
 
 #include "collector/compare/hash.h"
+#include "collector/model/stage_name.h"
 
 #include <string.h>
 
+/* Labels and Spark's own closures are shared by many stages that do different things. */
 static const double PART_WEIGHTS[PART_COUNT] = {
-    [PART_RDDS] = 2,      [PART_SPARK_CLOSURES] = 2, [PART_USER_CLOSURES] = 3,
-    [PART_OPERATORS] = 4, [PART_DESCRIPTION] = 3,    [PART_CALL_SITE] = 2,
-    [PART_SCOPE] = 1,
+    [PART_RDDS] = 2,        [PART_SPARK_CLOSURES] = 1, [PART_USER_CLOSURES] = 3, [PART_STEPS] = 5,
+    [PART_DESCRIPTION] = 2, [PART_CALL_SITE] = 1,      [PART_SCOPE] = 1,
 };
 
 /* Sets, so that a chain of RDDs that grows with each turn of a loop keeps its shape. */
@@ -27,6 +28,7 @@ static void add_text(struct fingerprint *fingerprint, enum fingerprint_part part
 static void add_rdd(struct fingerprint *fingerprint, const struct rdd *rdd, struct arena *arena)
 {
     add_text(fingerprint, PART_RDDS, code_stable_name(arena, rdd->class_name));
+    add_text(fingerprint, PART_STEPS, rdd_step(arena, rdd));
     for (size_t i = 0; i < rdd->closure_count; i++) {
         const char *closure = rdd->closures[i];
         bool own = code_origin(closure) == ORIGIN_USER;
@@ -47,8 +49,9 @@ struct fingerprint fingerprint_of(const struct stage *stage)
         add_rdd(&fingerprint, &stage->rdds[i], &arena);
     arena_destroy(&arena);
     for (size_t i = 0; i < stage->operator_count; i++)
-        add_text(&fingerprint, PART_OPERATORS, stage->operators[i]);
-    add_text(&fingerprint, PART_SCOPE, stage->scope);
+        add_text(&fingerprint, PART_STEPS, stage->operators[i]);
+    /* A map stage has the scope of its job's action, or with AQE that of its exchange. */
+    add_text(&fingerprint, PART_SCOPE, stage->writes_shuffle ? NULL : stage->scope);
 
     uint64_t description = hash_wording(HASH_START, stage->description);
     uint64_t call_site = hash_wording(HASH_START, stage->call_site);

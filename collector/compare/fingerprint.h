@@ -8,7 +8,7 @@ enum fingerprint_part {
     PART_RDDS,
     PART_SPARK_CLOSURES,
     PART_USER_CLOSURES,
-    PART_OPERATORS,
+    PART_STEPS, /* RDD operations and SQL operators */
     PART_DESCRIPTION,
     PART_CALL_SITE,
     PART_SCOPE,

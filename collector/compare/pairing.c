@@ -14,6 +14,7 @@ static const double SAME_RECORDS_LOG = 0.01;
 /* The weights of a pair's cost. Each kind of evidence mostly decides ties of the one above. */
 static const double CODE_WEIGHT = 1e4;
 static const double READ_WEIGHT = 4;
+static const double JOB_WEIGHT = 1;
 static const double WRITTEN_WEIGHT = 1;
 static const double ALLOCATED_WEIGHT = 0.1;
 static const double CONTEXT_WEIGHT = 2;
@@ -24,6 +25,7 @@ enum { SWAP_PASSES = 8 };
 
 struct candidate {
     const struct stage_traits *traits;
+    double log_job;
     double log_read;
     double log_written;
     double log_allocated;
@@ -45,6 +47,7 @@ static struct candidates candidates_of(const struct stage_traits *traits, size_t
     for (size_t i = 0; i < count; i++) {
         list.items[i] = (struct candidate){
             .traits = &traits[i],
+            .log_job = log1p(traits[i].job_records),
             .log_read = log1p(traits[i].records_read),
             .log_written = log1p(traits[i].records_written),
             .log_allocated = log1p(traits[i].allocated_bytes),
@@ -64,6 +67,7 @@ static double squared_gap(double a, double b)
 static double tie_cost(const struct candidate *a, const struct candidate *b)
 {
     return READ_WEIGHT * squared_gap(a->log_read, b->log_read) +
+           JOB_WEIGHT * squared_gap(a->log_job, b->log_job) +
            WRITTEN_WEIGHT * squared_gap(a->log_written, b->log_written) +
            ALLOCATED_WEIGHT * squared_gap(a->log_allocated, b->log_allocated) +
            CONTEXT_WEIGHT * (a->traits->context != b->traits->context) +

@@ -10,8 +10,9 @@
  * and the rest chooses among those that look alike. */
 struct stage_traits {
     struct fingerprint fingerprint;
-    uint64_t context; /* the shapes of the stages in the same job or query */
-    uint32_t ordinal; /* among the stages of its shape there */
+    uint64_t context;   /* the shapes of the stages in the same job or query */
+    uint32_t ordinal;   /* among the stages of its shape there */
+    double job_records; /* read by all the stages there */
     double records_read;
     double records_written;
     double allocated_bytes;

@@ -8,7 +8,7 @@
 static const double MS_PER_HOUR = 3600e3;
 static const double GIB = 1024.0 * 1024 * 1024;
 
-/* Stages that nothing but their plan identifies are repeats only if they read about as much. */
+/* Stages that nothing but their plan identifies are repeats only if their jobs read alike. */
 static const double REPEAT_RECORDS_FACTOR = 1.5;
 
 struct member {
@@ -40,7 +40,7 @@ static int by_key_and_records(const void *left, const void *right)
     const struct member *b = right;
     if (a->key != b->key)
         return ORDER(a->key, b->key);
-    return ORDER(a->traits.records_read, b->traits.records_read);
+    return ORDER(a->traits.job_records, b->traits.job_records);
 }
 
 static int by_stage_pointer(const void *left, const void *right)
@@ -95,17 +95,19 @@ static uint64_t key_of(const struct member *member)
 static void place_in_job(struct member *members, size_t count)
 {
     uint64_t context = HASH_START;
+    double records = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t shape = members[i].traits.fingerprint.shape;
-        if (i == 0 || shape != members[i - 1].traits.fingerprint.shape) {
+        bool retry = i > 0 && members[i].stage->id == members[i - 1].stage->id;
+        records += retry ? 0 : members[i].traits.records_read;
+        if (i == 0 || shape != members[i - 1].traits.fingerprint.shape)
             context = hash_number(context, shape);
-            continue;
-        }
-        bool retry = members[i].stage->id == members[i - 1].stage->id;
-        members[i].traits.ordinal = members[i - 1].traits.ordinal + !retry;
+        else
+            members[i].traits.ordinal = members[i - 1].traits.ordinal + !retry;
     }
     for (size_t i = 0; i < count; i++) {
         members[i].traits.context = context;
+        members[i].traits.job_records = records;
         members[i].key = key_of(&members[i]);
     }
 }
@@ -137,7 +139,7 @@ static bool repeats(const struct member *previous, const struct member *member)
 {
     return member->key == previous->key &&
            (!is_anonymous(member) ||
-            member->traits.records_read <= REPEAT_RECORDS_FACTOR * previous->traits.records_read);
+            member->traits.job_records <= REPEAT_RECORDS_FACTOR * previous->traits.job_records);
 }
 
 static void add_slot_hours(struct figures *figures, const struct stage *stage, double task_cpus)

@@ -268,8 +268,8 @@ static void print_method(struct printer *printer)
                               quantity_share(MEASURES[MEASURE_TASK_MS].margin).text,
                               quantity_share(MEASURES[MEASURE_PAUSE_MS].margin).text);
     terminal_newline(&printer->terminal);
-    terminal_paragraph(&printer->terminal, STYLE_DIM, "", "%s %s", method,
-                       comparison->advice ? comparison->advice : "");
+    terminal_paragraph(&printer->terminal, STYLE_DIM, "", "%s%s%s", method,
+                       comparison->advice ? " " : "", comparison->advice ? comparison->advice : "");
 }
 
 void comparison_write_text(FILE *out, const struct comparison *comparison, bool in_full)
