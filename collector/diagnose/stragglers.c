@@ -8,6 +8,8 @@
 #include "collector/diagnose/rules.h"
 
 #define SKEW_TIME_FACTOR 2.5
+#define FEW_TASKS 3
+#define FEW_TASKS_SHARE 0.05
 /* A JVM's first tasks are slower by about this much, as they load and compile code. */
 #define WARM_UP_MS 1000
 
@@ -28,7 +30,14 @@ static const struct task *longest_task(const struct stage *stage)
 static double skew_delay_ms(const struct stage *stage, struct outlier *outlier)
 {
     const struct task *longest = longest_task(stage);
-    if (!longest || !(longest->duration_ms > WARM_UP_MS) || !outlier_check(longest, outlier))
+    if (!longest || !(longest->duration_ms > WARM_UP_MS) || (stage->task_count > 2 && longest->duration_ms < SKEW_TIME_FACTOR * stage->figures.median_task_ms) || !outlier_check(longest, outlier))
+        return 0;
+    /* Many long tasks are a second kind of input, as in a union, and keep the cores busy. */
+    double long_count = 0;
+    for (size_t i = 0; i < stage->task_count; i++)
+        long_count += stage->tasks[i]->attempt == 0 &&
+                      stage->tasks[i]->duration_ms > longest->duration_ms / 2;
+    if (long_count > fmax(FEW_TASKS, FEW_TASKS_SHARE * (double)stage->task_count))
         return 0;
     double delay_ms = longest->duration_ms - outlier->peer_ms;
     return longest->duration_ms >= SKEW_TIME_FACTOR * outlier->peer_ms && delay_ms >= WARM_UP_MS

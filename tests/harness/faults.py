@@ -23,11 +23,12 @@ ONE_EXECUTOR = "local-cluster[1,2,2048]"
 class Fault:
     kind: str
     job: tuple  # a class of tests/jobs/faults or a Python file there, then its arguments
-    lever: str  # a pattern that the printed lever must match
+    lever: str  # words that the printed lever must hold
     master: str = LOCAL
     options: tuple = (G1,)
     conf: dict = field(default_factory=dict)
     cure: dict | None = None  # the fields that a change by hand replaces; None pastes the lever
+    change: str = ""  # that change, in words
     fails: bool = False
     watcher: Callable | None = None  # called again and again with the executors' process ids
     wrapper: tuple = ()
@@ -87,6 +88,7 @@ HOT_KEYS = "(SELECT id, IF(id % 5 = 0, id % 100000, 0) AS key FROM range(0, 5000
 NO_BROADCAST = {"spark.sql.autoBroadcastJoinThreshold": "-1"}
 NO_AQE = {"spark.sql.adaptive.enabled": "false"}
 TWO_PARTITIONS = {"spark.default.parallelism": "2"}
+KRYO = {"spark.serializer": "org.apache.spark.serializer.KryoSerializer"}
 ONE_ATTEMPT = {"spark.task.maxFailures": "1"}
 
 FAULTS = {
@@ -133,6 +135,7 @@ FAULTS = {
         ("Exhaustion", "threads"),
         "pool",
         cure=fixed("Exhaustion", "threads"),
+        change="a pool of 4 threads",
         fails=True,
         wrapper=("env", "MALLOC_ARENA_MAX=1", "prlimit", f"--as={8 << 30}"),
     ),
@@ -171,6 +174,7 @@ FAULTS = {
         master=CLUSTER,
         conf={"spark.scheduler.minRegisteredResourcesRatio": "1", "spark.cores.max": "2"},
         cure={"watcher": None},
+        change="no throttled executor",
         watcher=throttle_one_executor,
     ),
     "spill": Fault(
@@ -182,17 +186,26 @@ FAULTS = {
         "spark.sql.shuffle.partitions",
         conf=NO_AQE | {"spark.sql.shuffle.partitions": "2"},
     ),
-    "io-wait": Fault("io-wait", ("RemoteLookups",), "[Bb]atch", cure=fixed("RemoteLookups")),
+    "io-wait": Fault(
+        "io-wait", ("RemoteLookups",), "Batch", cure=fixed("RemoteLookups"), change="50 rows a call"
+    ),
     "churn-udf": Fault(
         "churn",
         ("WordsPerDocument",),
         "built-in",
         options=(PARALLEL,),
         cure=fixed("WordsPerDocument"),
+        change="built-in functions for the UDF",
     ),
     "churn-young": Fault("churn", ("LogLines",), "-Xmn", options=(PARALLEL, "-Xmn6m")),
     "retention-group": Fault(
-        "retention", ("GroupTotals",), "reduceByKey", options=(PARALLEL,), cure=fixed("GroupTotals")
+        "retention",
+        ("GroupTotals",),
+        "reduceByKey",
+        options=(PARALLEL,),
+        conf=KRYO,
+        cure=fixed("GroupTotals"),
+        change="`reduceByKey`",
     ),
     "retention-partitions": Fault(
         "retention",
@@ -204,10 +217,13 @@ FAULTS = {
         "cache",
         ("CachedOrders",),
         "MEMORY_ONLY_SER",
-        conf={"spark.serializer": "org.apache.spark.serializer.KryoSerializer"},
+        conf=KRYO,
         cure=fixed("CachedOrders"),
+        change="`MEMORY_ONLY_SER`",
     ),
-    "leak": Fault("leak", ("SeenOrders",), "static", cure=fixed("SeenOrders")),
+    "leak": Fault(
+        "leak", ("SeenOrders",), "static", cure=fixed("SeenOrders"), change="a map for each task"
+    ),
     "humongous": Fault("humongous", ("Thumbnails",), "G1HeapRegionSize=2m"),
     "death-spiral": Fault("death-spiral", ("ReferenceTable",), "memory=", options=(PARALLEL,)),
     "collector-serial": Fault(
@@ -225,7 +241,7 @@ FAULTS = {
     "executor-shape": Fault(
         "executor-shape",
         ("Sessions", "20000000", "60000"),
-        r"local\[2\]",
+        "local[2]",
         master="local[16]",
     ),
     "flags": Fault(

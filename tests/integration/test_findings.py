@@ -1,0 +1,324 @@
+"""The rules of the diagnosis, on invented recordings: large clusters, edges and near misses."""
+
+import re
+
+import pytest
+
+from harness import paths
+from harness.cli import edenscope_json
+from harness.scenes import GIB, MIB, Jvm
+
+SQL_SHUFFLE = "org.apache.spark.sql.execution.ShuffledRowRDD"
+RDD_SHUFFLE = "org.apache.spark.rdd.ShuffledRDD"
+FILE_SCAN = "org.apache.spark.sql.execution.datasources.FileScanRDD"
+PYTHON = "org.apache.spark.api.python.PythonRDD"
+GROUP = "org.apache.spark.rdd.PairRDDFunctions.$anonfun$groupByKey$3"
+CACHING = "org.apache.spark.rdd.RDD.getOrCompute"
+USER = "com.acme.Job.parse"
+EVERY_5_S = range(1, 99, 5)
+
+
+@pytest.fixture
+def report(tmp_path):
+    def of(*jvms, goodbye=True):
+        for jvm in jvms:
+            jvm.write(tmp_path, goodbye)
+        result = edenscope_json("report", tmp_path)
+        for finding in result["findings"]:
+            assert len(finding["evidence"]) >= 2, finding
+            assert finding["metric"] in result["totals"]
+            words = " ".join([finding["cause"], finding["lever"], *finding["evidence"]])
+            assert not re.search(r"\(null\)|\bnan\b|\binf\b| -[ .,]", words), words
+        return result
+
+    return of
+
+
+@pytest.fixture
+def verdict(report):
+    def of(kind, *jvms, **options):
+        result = report(*jvms, **options)
+        assert [found["kind"] for found in result["findings"][:1]] == [kind], result["verdict"]
+        return result["findings"][0]
+
+    return of
+
+
+def busy(*rdds, level=None, metrics=None, **fields):
+    """Tasks that fill 100 s."""
+    jvm = Jvm(**fields).stage(*rdds, level=level)
+    return jvm.tasks(10 * jvm.jvm["executor_cores"], 10, **(metrics or {}))
+
+
+def pressed(*rdds, after=0.2, **fields):
+    """The same, with a fifth of the time in young pauses."""
+    return busy(*rdds, **fields).pauses([0], 0.01, 0.1).pauses(EVERY_5_S, 1, after)
+
+
+@pytest.mark.parametrize("scale", [0.03, 1, 100])
+@pytest.mark.parametrize(("share", "kinds"), [(0.09, []), (0.11, ["churn"])])
+def test_gc_counts_from_a_tenth_of_task_time_at_any_scale(report, scale, share, kinds):
+    jvm = Jvm().stage().tasks(40, 10 * scale)
+    jvm.pauses([at * scale for at in EVERY_5_S], 5 * share * scale, 0.2)
+    assert [finding["kind"] for finding in report(jvm)["findings"]] == kinds
+
+
+def test_saving_is_the_time_that_pauses_took(verdict):
+    finding = verdict("churn", pressed())
+    assert finding["saving_ms"] == pytest.approx(20_010)
+    assert finding["saving_core_hours"] == pytest.approx(80 / 3600, rel=1e-3)
+
+
+@pytest.mark.parametrize("cause", ["System.gc()", "Metadata GC Threshold"])
+def test_pauses_that_no_lack_of_heap_caused_are_not_pressure(report, cause):
+    assert report(busy().pauses(EVERY_5_S, 2, 1, kind="FULL", cause=cause))["findings"] == []
+
+
+def test_a_moment_of_gc_in_a_tiny_run_is_not_judged(report):
+    result = report(Jvm().stage().tasks(4, 0.4).pauses([0.1, 0.2, 0.3], 0.04, 0.1))
+    assert result["findings"] == []
+    assert "too little to judge" in result["verdict"]
+
+
+def skewed(*rdds, operators=(), read=100 * MIB, records=50_000_000, **fields):
+    jvm = Jvm(**fields).stage(*rdds, operators=operators)
+    jvm.tasks(19, 10, shuffle_read_records=10**6, shuffle_read_bytes=2 * MIB)
+    return jvm.tasks(1, 300, first=19, shuffle_read_records=records, shuffle_read_bytes=read)
+
+
+@pytest.mark.parametrize(
+    ("operator", "fields", "words"),
+    [
+        ("SortMergeJoin", {}, "skewedPartitionThresholdInBytes=13m"),
+        ("SortMergeJoin", {"spark": "3.1.3"}, "spark.sql.adaptive.enabled=true"),
+        ("SortMergeJoin", {"read": 9 * GIB}, "broadcast(small)"),
+        ("HashAggregate", {}, "two steps"),
+        ("Window", {}, "cannot split a window"),
+    ],
+)
+def test_skew_advice_fits_the_operator(verdict, operator, fields, words):
+    finding = verdict("skew", skewed(SQL_SHUFFLE, operators=[operator], **fields))
+    assert words in finding["lever"]
+    assert ("forceOptimize" in finding["lever"]) == ("Threshold" in words)
+    assert finding["saving_ms"] == pytest.approx(290_000)
+
+
+def test_skew_leaves_the_jvm_alone(report):
+    jvm = skewed(RDD_SHUFFLE, GROUP).pauses(range(1, 299, 5), 2, 5)
+    (finding,) = report(jvm)["findings"]
+    assert (finding["kind"], finding["paste"]) == ("skew", ".reduceByKey(_ + _)")
+
+
+def test_a_slow_task_with_equal_data_is_not_skew(report):
+    assert report(skewed(SQL_SHUFFLE, read=2 * MIB, records=10**6))["findings"] == []
+
+
+def test_a_stage_too_small_to_matter_is_not_the_verdict(report):
+    jvm = skewed(SQL_SHUFFLE).stage(number=1).tasks(40, 1000, at=300, stage=1)
+    assert report(jvm)["findings"] == []
+
+
+@pytest.mark.parametrize(("records", "kinds"), [(1000, ["slow-host"]), (3000, [])])
+def test_a_host_is_slow_only_on_equal_data(report, records, kinds):
+    fast = [Jvm(str(n)).stage().tasks(48, 10, first=48 * n, input_records=1000) for n in range(3)]
+    slow = Jvm("3").stage().tasks(16, 30, first=144, input_records=records)
+    findings = report(*fast, slow)["findings"]
+    assert [finding["kind"] for finding in findings] == kinds
+    assert all("host3" in finding["lever"] for finding in findings)
+
+
+@pytest.mark.parametrize(
+    ("rdds", "pulse", "kinds"),
+    [
+        ((), {}, ["io-wait"]),
+        ((), {"task_runqueue_us": 340 * 10**6}, []),
+        ((PYTHON,), {"children_cpu_us": 330 * 10**6}, []),
+        ((PYTHON,), {"children_cpu_us": 10**6}, ["io-wait"]),
+    ],
+    ids=["blocked", "short of CPUs", "Python computes", "Python waits"],
+)
+def test_time_off_the_cpu_is_io_only_if_nothing_else_explains_it(report, rdds, pulse, kinds):
+    jvm = busy(*rdds, metrics={"cpu": 0.1}).add(100, pulse={"task_runqueue_us": 0, **pulse})
+    assert [finding["kind"] for finding in report(jvm)["findings"]] == kinds
+
+
+def test_fetch_wait_is_named(verdict):
+    jvm = busy(SQL_SHUFFLE, metrics={"cpu": 0.4, "fetch_wait_ms": 5000})
+    assert "maxSizeInFlight" in verdict("io-wait", jvm)["lever"]
+
+
+def test_large_partitions_are_cut_to_128_to_200_mb(verdict):
+    settings = {"spark.sql.shuffle.partitions": "40"}
+    jvm = pressed(SQL_SHUFFLE, after=1.5, settings=settings, metrics={"shuffle_read_bytes": GIB})
+    count = re.fullmatch(
+        r"--conf spark.sql.shuffle.partitions=(\d+)", verdict("retention", jvm)["paste"]
+    )
+    assert 128e6 <= 40 * GIB / int(count[1]) <= 200e6
+
+
+def test_a_scan_is_cut_by_its_own_setting(verdict):
+    jvm = pressed(FILE_SCAN, after=2, metrics={"input_bytes": 128 * MIB})
+    assert "spark.sql.files.maxPartitionBytes" in verdict("retention", jvm)["paste"]
+
+
+@pytest.mark.parametrize(
+    ("rdds", "frame", "level", "words"),
+    [
+        ((), USER, "MEMORY_AND_DISK", "StorageLevel.MEMORY_AND_DISK_SER)"),
+        ((), USER, "MEMORY_ONLY_SER", "OFF_HEAP"),
+        ((PYTHON,), USER, "MEMORY_ONLY", "OFF_HEAP"),
+        (
+            (),
+            "org.apache.spark.sql.execution.columnar.ColumnBuilder.build",
+            "MEMORY_AND_DISK",
+            "OFF_HEAP",
+        ),
+    ],
+    ids=["objects", "bytes", "PySpark", "DataFrame"],
+)
+def test_only_a_cache_of_objects_is_told_to_serialise(verdict, rdds, frame, level, words):
+    jvm = pressed(*rdds, after=5, level=level).samples(CACHING, frame, survival=0.4)
+    lever = verdict("cache", jvm.add(1, pulse={"storage_bytes": 4 * GIB}))["lever"]
+    assert words in lever
+    assert ("_SER" in lever) == ("_SER" in words)
+
+
+def test_storage_without_a_cache_is_a_broadcast(verdict):
+    jvm = pressed(after=5).add(1, pulse={"storage_bytes": 4 * GIB})
+    assert "broadcast" in verdict("retention", jvm)["cause"]
+
+
+def test_a_driver_that_collects_too_much(verdict):
+    driver = Jvm("driver").pauses(EVERY_5_S, 2, 6)
+    getter = "org.apache.spark.scheduler.TaskResultGetter.enqueue"
+    driver.samples(getter, survival=0.9, owner={"family": 1})
+    driver.add(99, pulse={"families": [{"name": 1, "allocated_bytes": 6 * GIB}]})
+    finding = verdict("retention", driver, busy(PYTHON))
+    assert finding["executor"] == "driver"
+    assert "toPandas" in finding["lever"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "after"),
+    [("leak", lambda at: 0.5 + at / 20), ("retention", lambda at: 4 if at % 10 == 1 else 0.5)],
+)
+def test_without_sampling_a_leak_is_a_floor_that_rises(verdict, kind, after):
+    jvm = busy(java_major=8, no_sampling_reason="JDK 8")
+    verdict(kind, jvm.pauses(EVERY_5_S, 1, after, kind="FULL", freed=2))
+
+
+def test_steady_data_that_fills_the_heap_is_the_case_for_more_heap(verdict):
+    finding = verdict("death-spiral", busy().pauses(EVERY_5_S, 4, 7.6, kind="FULL"))
+    assert finding["paste"] == "--conf spark.executor.memory=19g"
+
+
+@pytest.mark.parametrize(("timeout", "kinds"), [("2min", ["death-spiral"]), ("600s", [])])
+def test_a_pause_near_the_network_timeout(report, timeout, kinds):
+    jvm = Jvm(settings={"spark.network.timeout": timeout}).stage().tasks(4, 5000)
+    jvm.pauses([100], 90, 7, kind="FULL")
+    assert [finding["kind"] for finding in report(jvm)["findings"]] == kinds
+
+
+@pytest.mark.parametrize(
+    ("below", "words"), [(8 * MIB, "-XX:G1HeapRegionSize=16m"), (64 * MIB, "Reuse one buffer")]
+)
+def test_the_region_size_follows_the_arrays(verdict, below, words):
+    jvm = busy().pauses(EVERY_5_S, 1, 0.2, cause="G1 Humongous Allocation")
+    assert words in verdict("humongous", jvm.samples(USER, humongous=below))["lever"]
+
+
+@pytest.mark.parametrize(
+    ("frames", "kind", "words"),
+    [
+        (["org.apache.spark.serializer.JavaSerializationStream.writeObject"], "byte[]", "Kryo"),
+        (["net.razorvine.pickle.Pickler.dumps"], "byte[]", "pandas UDF"),
+        ([USER, "java.lang.Long.valueOf"], "java.lang.Long", "primitive"),
+        ([USER, "java.lang.String.replaceAll", "java.util.regex.Pattern.compile"], "int[]", "once"),
+        ([USER, "java.lang.String.split"], "byte[]", "fewer strings"),
+        ([USER], "com.acme.Point", "Job.parse:7"),
+    ],
+)
+def test_churn_names_its_pattern(verdict, frames, kind, words):
+    assert words in verdict("churn", pressed().samples(*frames, kind=kind))["lever"]
+
+
+def test_one_huge_heap(verdict):
+    jvm = pressed(after=30, heap_max_bytes=96 * GIB, executor_cores=32, cpus=32)
+    paste = verdict("executor-shape", jvm)["paste"]
+    assert paste == "--conf spark.executor.cores=4 --conf spark.executor.memory=12g"
+
+
+def test_a_change_of_collector_turns_the_chosen_one_off(report):
+    fields = {"collector": "COLLECTOR_PARALLEL", "chosen": {"UseParallelGC": "true"}}
+    jvm = busy(heap_max_bytes=16 * GIB, **fields).pauses(
+        range(1, 99, 20), 8, 3, kind="FULL", freed=9
+    )
+    pastes = {finding["kind"]: finding["paste"] for finding in report(jvm)["findings"]}
+    assert pastes["collector"] == "-XX:-UseParallelGC -XX:+UseG1GC"
+
+
+def test_stalls_count_though_pauses_are_short(verdict):
+    jvm = busy(collector="COLLECTOR_ZGC")
+    jvm.add(
+        100, pulse={"stall_ms": 120_000, "cycles": 50, "cycle_ms": 95_000, "allocated_bytes": GIB}
+    )
+    for at in EVERY_5_S:
+        jvm.add(at, pauses=[{"start_us": at * 10**6, "duration_us": 20, "kind": "PAUSE_CYCLE"}])
+    assert "stall" in verdict("collector", jvm)["cause"]
+
+
+def test_options_that_differ_between_executors(verdict):
+    finding = verdict("flags", busy(chosen={"MaxGCPauseMillis": "50"}), busy(executor="2"))
+    assert (finding["severity"], finding["paste"]) == ("notice", "-XX:MaxGCPauseMillis=50")
+
+
+@pytest.mark.parametrize("options", ["-XX:+UseG1GC", "-XX:MaxMetaspaceSize=1g"])
+def test_driver_options_that_change_nothing_for_executors(report, options):
+    assert report(busy(settings={"spark.driver.extraJavaOptions": options}))["findings"] == []
+
+
+def dying(heap_gib, used_gib, *, done=False, **fields):
+    jvm = Jvm(**fields).stage().tasks(4, 100, done=done).pauses([99], 0.5, heap_gib, kind="FULL")
+    pulse = {"container_used_bytes": round(used_gib * GIB), "container_limit_bytes": 10 * GIB}
+    return jvm.add(100, pulse={**pulse, "resident_bytes": 6 * GIB, "heap_committed_bytes": 5 * GIB})
+
+
+def test_a_container_kill_is_never_cured_with_heap(verdict):
+    finding = verdict("container-kill", dying(3, 9.9), goodbye=False)
+    assert finding["inferred"]
+    assert "inferred" in finding["cause"]
+    assert re.fullmatch(r"--conf spark.executor.memoryOverhead=\d+g", finding["paste"])
+
+
+def test_a_full_heap_under_kill_9_is_no_container_kill(verdict):
+    jvm = dying(7.9, 9.9, chosen={"OnOutOfMemoryError": "kill -9"})
+    assert verdict("oom-heap", jvm, goodbye=False)["inferred"]
+
+
+def test_an_idle_executor_that_is_stopped_is_no_finding(report):
+    assert report(dying(7.9, 9.9, done=True), goodbye=False)["findings"] == []
+
+
+def test_a_lost_executor_with_memory_to_spare_is_not_called_healthy(report):
+    result = report(dying(3, 6), goodbye=False)
+    assert result["findings"] == []
+    assert "executor 1 stopped" in result["verdict"]
+
+
+def test_one_oversized_request_is_not_blamed_on_the_heap(verdict):
+    error = {"time_us": 50 * 10**6, "kind": "MEMORY_HEAP"}
+    jvm = busy().pauses([49], 0.1, 0.5, kind="FULL").add(50, out_of_memory=[error])
+    assert "in pieces" in verdict("oom-heap", jvm)["lever"]
+
+
+def test_a_plain_jvm_is_given_no_spark_settings(verdict):
+    jvm = Jvm(None).pauses(EVERY_5_S, 4, 7.6, kind="FULL")
+    assert verdict("death-spiral", jvm)["paste"] == "-Xmx19g"
+
+
+def test_every_kind_is_documented():
+    table = (paths.ROOT / "collector/diagnose/diagnosis.c").read_text()
+    kinds = set(re.findall(r'\{"([a-z-]+)", STEP_', table))
+    assert len(kinds) == 20
+    page = (paths.ROOT / "docs/findings.md").read_text()
+    assert {kind for kind in kinds if f"| `{kind}` |" not in page} == set()
