@@ -30,7 +30,10 @@ static const struct task *longest_task(const struct stage *stage)
 static double skew_delay_ms(const struct stage *stage, struct outlier *outlier)
 {
     const struct task *longest = longest_task(stage);
-    if (!longest || !(longest->duration_ms > WARM_UP_MS) || (stage->task_count > 2 && longest->duration_ms < SKEW_TIME_FACTOR * stage->figures.median_task_ms) || !outlier_check(longest, outlier))
+    if (!longest || !(longest->duration_ms > WARM_UP_MS) ||
+        (stage->task_count > 2 &&
+         longest->duration_ms < SKEW_TIME_FACTOR * stage->figures.median_task_ms) ||
+        !outlier_check(longest, outlier))
         return 0;
     /* Many long tasks are a second kind of input, as in a union, and keep the cores busy. */
     double long_count = 0;
