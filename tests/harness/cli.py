@@ -16,3 +16,8 @@ def edenscope_json(*args, **options):
 
 def agent_flag(options="", library=paths.AGENT):
     return f"-agentpath:{library}" + (f"={options}" if options else "")
+
+
+def largest_site(holder):
+    """Of a report or a stage, whose own order is by GC caused."""
+    return max(holder["sites"], key=lambda site: site["allocated_bytes"])

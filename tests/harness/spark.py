@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from harness import jvm, paths, processes
-from harness.cli import agent_flag, edenscope_json
+from harness.cli import agent_flag, edenscope_json, largest_site
 
 SPARK_3 = jvm.SPARK_3
 SPARK_4 = "4.3.0"
@@ -112,5 +112,5 @@ def assert_small_job(recording):
     assert report["complete"], report["notes"]
     assert [task["status"] for task in report["tasks"]] == ["succeeded"] * 4
     assert all(task["allocated_bytes"] >= 256 << 20 for task in report["tasks"])
-    assert report["stages"][0]["sites"][0]["method"] == "workload.Allocator.usual"
+    assert largest_site(report["stages"][0])["method"] == "workload.Allocator.usual"
     return report

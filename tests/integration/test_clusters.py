@@ -35,7 +35,7 @@ def small_job(*args):
 
 def edenscope_run(spark, options, command):
     with spark.start([paths.EDENSCOPE, "run", *options, "--", *command]) as process:
-        assert "Allocator.usual" in process.wait().stdout
+        assert "small (app" in process.wait().stdout
 
 
 def test_standalone_with_run(standalone, tmp_path):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import jvm, paths
-from harness.cli import agent_flag, edenscope, edenscope_json
+from harness.cli import agent_flag, edenscope, edenscope_json, largest_site
 from harness.processes import run
 from harness.spark import SPARK_4, Spark, assert_small_job
 
@@ -58,7 +58,7 @@ def profile_without_root(prefix, folder, version):
         run(["chown", "-hR", f"{NOBODY}:{NOBODY}", spark.folder])
         command = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", *command]
     with spark.start(command, {"HOME": spark.folder}) as process:
-        assert "Allocator.usual" in process.wait().stdout
+        assert "small (app-" in process.wait().stdout
     report = assert_small_job(spark.recording)
     assert {executor["agent_version"] for executor in report["executors"]} == {version}
     assert run([prefix / "bin/edenscope", "--version"]).stdout == f"edenscope {version}\n"
@@ -123,6 +123,6 @@ def test_the_release_records_elsewhere(packages, version, machine, emulator, sta
     assert report["complete"], report["notes"]
     assert report["totals"]["allocated_bytes"] == pytest.approx(1 << 30, rel=0.05)
     assert report["executors"][0]["pause_counts"]["young"] > 0
-    assert report["sites"][0]["method"] == "workload.Libraries.main"
+    assert largest_site(report)["method"] == "workload.Libraries.main"
     released = [*emulator, prefix / "bin/edenscope", "report", tmp_path / "recording"]
     assert run(released).stdout == edenscope("report", tmp_path / "recording").stdout

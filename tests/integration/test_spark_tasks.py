@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from harness import jvm, paths
-from harness.cli import edenscope, edenscope_json
+from harness.cli import edenscope, edenscope_json, largest_site
 from harness.spark import CLUSTER, SPARK_3, SPARK_4, Spark, java_job, python_job
 
 GIB = 1 << 30
@@ -168,15 +168,15 @@ def test_a_task_profile_names_the_planted_line(run):
     source = (paths.JOBS / "workload" / "Allocator.java").read_text().splitlines()
     (line,) = [number for number, text in enumerate(source, 1) if "the planted line" in text]
     _, sibling, planted = (
-        edenscope_json("report", run.spark.recording, "--task", task["id"])["sites"]
+        edenscope_json("report", run.spark.recording, "--task", task["id"])
         for task in tasks_of(run, "allocate")
     )
-    top = planted[0]
+    top = largest_site(planted)
     assert (top["method"], top["line"]) == ("workload.Allocator.planted", line)
     assert top["class"] == "long[]"
     assert top["allocated_bytes"] > 0.9 * 3 * GIB
-    assert sibling[0]["method"] == "workload.Allocator.usual"
-    assert top["method"] not in [site["method"] for site in sibling]
+    assert largest_site(sibling)["method"] == "workload.Allocator.usual"
+    assert top["method"] not in [site["method"] for site in sibling["sites"]]
 
 
 def test_results_are_the_same_without_the_agent(run, tmp_path):
