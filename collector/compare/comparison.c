@@ -14,7 +14,7 @@ static const struct readings NO_READINGS;
 
 static struct footing footing_of(const struct side *side)
 {
-    return (struct footing){1, side_is_partial(side)};
+    return (struct footing){1, side_is_partial(side), series_mean(&side->crowding)};
 }
 
 static void add_pair(struct comparison *comparison, size_t before, size_t after)

@@ -1,17 +1,31 @@
 #include "collector/compare/difference.h"
 
+#include "collector/compare/crowding.h"
+
 #include <math.h>
 
-static struct series scaled(const struct readings *readings, enum measure_id measure, double scale)
+/* One side's runs of one measure. */
+struct contender {
+    struct series series;
+    double crowding;
+};
+
+static struct series scaled(struct series series, double scale)
 {
-    struct series series = readings->of[measure];
-    if (measure_has(measure, MEASURE_ADDS_UP)) {
-        series.mean *= scale;
-        series.least *= scale;
-        series.most *= scale;
-        series.squared_deviations *= scale * scale;
-    }
+    series.mean *= scale;
+    series.least *= scale;
+    series.most *= scale;
+    series.squared_deviations *= scale * scale;
     return series;
+}
+
+static struct contender contender_of(const struct readings *readings, enum measure_id id,
+                                     struct footing footing)
+{
+    return (struct contender){
+        scaled(readings->of[id], measure_has(id, MEASURE_ADDS_UP) ? footing.scale : 1),
+        measure_has(id, MEASURE_TIMED) ? footing.crowding : NAN,
+    };
 }
 
 static struct interval at_least(struct interval interval, double least)
@@ -21,13 +35,17 @@ static struct interval at_least(struct interval interval, double least)
     return interval;
 }
 
-/* Whether `high` is clearly above `low`. The test on the nearest runs is all that single runs
+/* Whether `higher` is clearly above `lower`. The test on the nearest runs is all that single runs
  * allow. It also keeps a second run, whose interval is very wide, from hiding a plain result. */
-static bool exceeds(enum measure_id id, const struct series *low, const struct series *high)
+static bool exceeds(enum measure_id id, const struct contender *lower,
+                    const struct contender *higher)
 {
-    return beyond_margin(id, low->most, high->least) ||
-           (high->mean - low->mean >= MEASURES[id].floor &&
-            series_difference(low, high).low > MEASURES[id].tolerance * low->mean);
+    struct series low = lower->series;
+    struct series high =
+        scaled(higher->series, 1 / crowding_excuse(higher->crowding, lower->crowding));
+    return beyond_margin(id, low.most, high.least) ||
+           (high.mean - low.mean >= MEASURES[id].floor &&
+            series_difference(&low, &high).low > MEASURES[id].tolerance * low.mean);
 }
 
 static bool is_same(enum measure_id id, const struct series *before, const struct series *after)
@@ -40,27 +58,29 @@ static bool is_same(enum measure_id id, const struct series *before, const struc
     return range == 0 || (measure_has(id, MEASURE_STEADY) && range <= band);
 }
 
-static enum outcome outcome_of(enum measure_id id, const struct series *before,
-                               const struct series *after)
+static enum outcome outcome_of(enum measure_id id, const struct contender *before,
+                               const struct contender *after)
 {
-    if (!before->count || !after->count)
+    if (!before->series.count || !after->series.count)
         return OUTCOME_UNCLEAR;
     if (exceeds(id, before, after))
         return OUTCOME_WORSE;
     if (exceeds(id, after, before))
         return OUTCOME_BETTER;
-    return is_same(id, before, after) ? OUTCOME_SAME : OUTCOME_UNCLEAR;
+    return is_same(id, &before->series, &after->series) ? OUTCOME_SAME : OUTCOME_UNCLEAR;
 }
 
-static struct difference judge(enum measure_id id, struct series before, struct series after)
+static struct difference judge(enum measure_id id, struct contender old, struct contender new)
 {
+    struct series before = old.series;
+    struct series after = new.series;
     struct difference difference = {
         .before = series_mean(&before),
         .after = series_mean(&after),
         .before_interval = at_least(series_interval(&before), 0),
         .after_interval = at_least(series_interval(&after), 0),
         .change_interval = {NAN, NAN},
-        .outcome = outcome_of(id, &before, &after),
+        .outcome = outcome_of(id, &old, &new),
     };
     double rise = difference.after - difference.before;
     difference.change = rise == 0 ? 0 : rise / difference.before;
@@ -99,8 +119,8 @@ void differences_judge(struct differences *differences, const struct readings *b
                        struct footing after_footing)
 {
     for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
-        differences->of[id] = judge(id, scaled(before, id, before_footing.scale),
-                                    scaled(after, id, after_footing.scale));
+        differences->of[id] = judge(id, contender_of(before, id, before_footing),
+                                    contender_of(after, id, after_footing));
     }
     for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
         struct difference *difference = &differences->of[id];

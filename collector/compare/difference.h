@@ -28,8 +28,9 @@ struct differences {
 
 /* What else the judge must know of a side. */
 struct footing {
-    double scale; /* multiplies the measures that add up: 1, or what evens out the input sizes */
-    bool partial; /* records are missing or the job died, so its sums may be too small */
+    double scale;    /* multiplies the measures that add up: 1, or what evens out the input sizes */
+    bool partial;    /* records are missing or the job died, so its sums may be too small */
+    double crowding; /* as by crowding_of() */
 };
 
 void readings_add(struct readings *readings, const struct reading *reading);

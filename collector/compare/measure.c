@@ -7,6 +7,9 @@
 
 enum {
     SUM = MEASURE_ADDS_UP,
+    TIMED = MEASURE_TIMED,
+    TOTAL = MEASURE_TOTAL_ONLY,
+    BY_STAGE = MEASURE_TOLD_BY_STAGE,
     RATIO = MEASURE_RATIO,
     SUPPORTING = MEASURE_SUPPORTING,
 };
@@ -15,19 +18,19 @@ enum {
 // clang-format off
 #define ROW(id, ...) [MEASURE_##id] = {__VA_ARGS__}
 const struct measure MEASURES[MEASURE_COUNT] = {
-    ROW(GC_RATIO, "gc_ratio", "GC share of task time", UNIT_SHARE, RATIO,
+    ROW(GC_RATIO, "gc_ratio", "GC share of task time", UNIT_SHARE, RATIO | TIMED,
         .tolerance = 0.05, .margin = 0.5, .floor = 0.03, .numerator = MEASURE_GC_SUFFERED_MS),
-    ROW(PAUSE_MS, "pause_ms", "pause time", UNIT_MS, SUM,
+    ROW(PAUSE_MS, "pause_ms", "pause time", UNIT_MS, SUM | TIMED,
         .tolerance = 0.05, .margin = 0.5, .floor = 250),
-    ROW(LONGEST_PAUSE_MS, "longest_pause_ms", "longest pause", UNIT_MS, 0,
+    ROW(LONGEST_PAUSE_MS, "longest_pause_ms", "longest pause", UNIT_MS, TIMED,
         .tolerance = 0.05, .margin = 1.5, .floor = 200),
     ROW(FULL_GCS, "full_gcs", "full GCs", UNIT_COUNT, SUM,
         .tolerance = 0.05, .margin = 1, .floor = 3),
-    ROW(STALL_MS, "stall_ms", "allocation stalls", UNIT_MS, SUM,
+    ROW(STALL_MS, "stall_ms", "allocation stalls", UNIT_MS, SUM | TIMED,
         .tolerance = 0.05, .margin = 1, .floor = 500),
-    ROW(GC_SUFFERED_MS, "gc_suffered_ms", "GC suffered", UNIT_MS, SUM | SUPPORTING,
+    ROW(GC_SUFFERED_MS, "gc_suffered_ms", "GC suffered", UNIT_MS, SUM | SUPPORTING | TIMED,
         .tolerance = 0.05, .margin = 0.5, .floor = 500),
-    ROW(GC_CAUSED_MS, "gc_caused_ms", "GC caused", UNIT_MS, SUM | MEASURE_TOLD_BY_STAGE,
+    ROW(GC_CAUSED_MS, "gc_caused_ms", "GC caused", UNIT_MS, SUM | BY_STAGE | TIMED,
         .tolerance = 0.05, .margin = 0.5, .floor = 250),
     ROW(ALLOCATED_BYTES, "allocated_bytes", "allocation", UNIT_BYTES, SUM | MEASURE_STEADY,
         .tolerance = 0.01, .margin = 0.05, .floor = 32 * MIB),
@@ -43,23 +46,23 @@ const struct measure MEASURES[MEASURE_COUNT] = {
         .tolerance = 0.05, .margin = 0.5, .floor = 4 * MIB),
     ROW(SKEW, "skew", "skew", UNIT_FACTOR, RATIO,
         .tolerance = 0.05, .margin = 1, .floor = 2, .numerator = MEASURE_LONGEST_TASK_MS),
-    ROW(LONGEST_TASK_MS, "longest_task_ms", "longest task", UNIT_MS, SUPPORTING,
+    ROW(LONGEST_TASK_MS, "longest_task_ms", "longest task", UNIT_MS, SUPPORTING | TIMED,
         .tolerance = 0.05, .margin = 1, .floor = 1000),
     ROW(FAILED_TASKS, "failed_tasks", "failed tasks", UNIT_COUNT, 0,
         .tolerance = 0.05, .margin = 1, .floor = 1),
-    ROW(TASK_MS, "task_ms", "task time", UNIT_MS, SUM,
+    ROW(TASK_MS, "task_ms", "task time", UNIT_MS, SUM | TIMED,
         .tolerance = 0.05, .margin = 0.4, .floor = 1000),
     ROW(CPU_MS, "cpu_ms", "task CPU time", UNIT_MS, SUM,
         .tolerance = 0.05, .margin = 0.3, .floor = 500),
-    ROW(DURATION_MS, "duration_ms", "duration", UNIT_MS, SUM,
+    ROW(DURATION_MS, "duration_ms", "duration", UNIT_MS, SUM | TIMED,
         .tolerance = 0.05, .margin = 0.4, .floor = 1000),
-    ROW(DOMINANT_STAGE_MS, "dominant_stage_ms", "dominant stage", UNIT_MS, SUM | MEASURE_TOTAL_ONLY,
+    ROW(DOMINANT_STAGE_MS, "dominant_stage_ms", "dominant stage", UNIT_MS, SUM | TOTAL | TIMED,
         .tolerance = 0.05, .margin = 0.4, .floor = 1000),
-    ROW(CORE_HOURS, "core_hours", "core-hours", UNIT_HOURS, SUM,
+    ROW(CORE_HOURS, "core_hours", "core-hours", UNIT_HOURS, SUM | TIMED,
         .tolerance = 0.05, .margin = 0.4, .floor = SECOND_IN_HOURS),
-    ROW(MEMORY_GB_HOURS, "memory_gb_hours", "memory GB-hours", UNIT_HOURS, SUM,
+    ROW(MEMORY_GB_HOURS, "memory_gb_hours", "memory GB-hours", UNIT_HOURS, SUM | TIMED,
         .tolerance = 0.05, .margin = 0.4, .floor = SECOND_IN_HOURS),
-    ROW(COST, "cost", "cost", UNIT_HOURS, SUM,
+    ROW(COST, "cost", "cost", UNIT_HOURS, SUM | TIMED,
         .tolerance = 0.05, .margin = 0.4, .floor = 0),
 };
 // clang-format on
@@ -71,7 +74,9 @@ struct reading reading_of(const struct figures *figures, struct price price)
         const struct metric *metric = metric_find(MEASURES[id].name);
         reading.of[id] = metric ? metric_value(metric, figures) : NAN;
     }
-    reading.of[MEASURE_SURVIVED_BYTES] = figures->survival * figures->allocated_bytes;
+    /* Humongous objects are never followed, so survival says nothing of them. */
+    double followed_bytes = figures->allocated_bytes - fmax(figures->humongous_bytes, 0);
+    reading.of[MEASURE_SURVIVED_BYTES] = figures->survival * fmax(followed_bytes, 0);
     reading.of[MEASURE_COST] = price_cost(price, figures);
     return reading;
 }

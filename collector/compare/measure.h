@@ -41,6 +41,7 @@ enum measure_trait {
     MEASURE_TOLD_BY_STAGE = 8, /* left out of the text's totals, where it repeats another */
     MEASURE_SUPPORTING = 16,   /* left out of the text */
     MEASURE_RATIO = 32,        /* see `numerator` */
+    MEASURE_TIMED = 64,        /* grows when the machine is busy with other work */
 };
 
 struct measure {

@@ -1,5 +1,6 @@
 #include "collector/compare/regression.h"
 
+#include "collector/compare/crowding.h"
 #include "collector/compare/difference.h"
 
 #include <math.h>
@@ -29,9 +30,11 @@ static int by_expected(const void *left, const void *right)
 }
 
 /* More input excuses more work. Less input demands no less, since start-up costs the same. */
-static double allowance(const struct run_summary *run, const struct run_summary *earlier)
+static double allowance(enum measure_id id, const struct run_summary *run,
+                        const struct run_summary *earlier)
 {
-    return fmax(1, run->input_records / earlier->input_records);
+    return fmax(1, run->input_records / earlier->input_records) *
+           (measure_has(id, MEASURE_TIMED) ? crowding_excuse(run->crowding, earlier->crowding) : 1);
 }
 
 static double figure_at(const struct stage_summary *stage, size_t offset)
@@ -40,7 +43,8 @@ static double figure_at(const struct stage_summary *stage, size_t offset)
 }
 
 static const struct stage_summary *stage_responsible(const struct run_summary *run,
-                                                     const struct run_summary *usual, size_t figure)
+                                                     const struct run_summary *usual, size_t figure,
+                                                     double allowed)
 {
     const struct stage_summary *responsible = NULL;
     double largest = 0;
@@ -48,7 +52,7 @@ static const struct stage_summary *stage_responsible(const struct run_summary *r
         double rise = figure_at(&run->stages[i], figure);
         for (size_t k = 0; k < usual->stage_count; k++)
             if (usual->stages[k].key == run->stages[i].key)
-                rise -= allowance(run, usual) * figure_at(&usual->stages[k], figure);
+                rise -= allowed * figure_at(&usual->stages[k], figure);
         if (rise > largest) {
             responsible = &run->stages[i];
             largest = rise;
@@ -69,15 +73,16 @@ struct regression regression_find(const struct run_summary *run,
         for (size_t i = 0; i < count; i++)
             if (!isnan(baseline[i]->totals.of[id]))
                 precedents[measured++] = (struct precedent){
-                    baseline[i], allowance(run, baseline[i]) * baseline[i]->totals.of[id]};
+                    baseline[i], allowance(id, run, baseline[i]) * baseline[i]->totals.of[id]};
         if (measured == 0)
             continue;
         array_sort(precedents, measured, sizeof *precedents, by_expected);
         if (!beyond_margin(id, precedents[3 * (measured - 1) / 4].expected, run->totals.of[id]))
             continue;
         const struct run_summary *usual = precedents[(measured - 1) / 2].run;
-        return (struct regression){usual, id,
-                                   stage_responsible(run, usual, WATCHED[w].stage_figure)};
+        return (struct regression){
+            usual, id,
+            stage_responsible(run, usual, WATCHED[w].stage_figure, allowance(id, run, usual))};
     }
     return (struct regression){0};
 }

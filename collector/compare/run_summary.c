@@ -1,5 +1,6 @@
 #include "collector/compare/run_summary.h"
 
+#include "collector/compare/crowding.h"
 #include "collector/compare/hash.h"
 #include "collector/compare/stage_group.h"
 #include "collector/diagnose/diagnosis.h"
@@ -100,6 +101,7 @@ struct run_summary run_summary_of(const struct model *model, struct arena *arena
         .complete = model->complete,
         .running = model->running,
         .gc_core_hours = model->totals.gc_core_hours,
+        .crowding = crowding_of(model),
         .totals = reading_of(&model->totals, (struct price){NAN, NAN}),
     };
     add_verdict(&summary, model, arena);

@@ -21,6 +21,7 @@ struct run_summary {
     bool complete, running, ran_out_of_memory;
     double gc_core_hours;
     double input_records;
+    double crowding;
     struct reading totals;
     struct stage_summary *stages; /* the heaviest */
     size_t stage_count;

@@ -2,6 +2,7 @@
 
 #include "collector/base/message.h"
 #include "collector/compare/configuration.h"
+#include "collector/compare/crowding.h"
 #include "collector/compare/hash.h"
 #include "collector/compare/run_summary.h"
 #include "collector/compare/stage_group.h"
@@ -54,6 +55,7 @@ static void add_figures(struct side *side, const struct model *model,
     struct reading totals = reading_of(&model->totals, price);
     totals.of[MEASURE_DOMINANT_STAGE_MS] = groups->dominant_ms;
     readings_add(&side->totals, &totals);
+    series_add(&side->crowding, crowding_of(model));
     series_add(&side->input_records, groups->input_records);
 }
 

@@ -43,6 +43,7 @@ struct side {
     size_t idle_option_count;
 
     struct series input_records;
+    struct series crowding;
     struct readings totals;
     struct side_stage *stages;
     struct stage_traits *traits; /* of each stage */

@@ -1,9 +1,14 @@
 #include "collector/compare/warnings.h"
 
+#include "collector/compare/crowding.h"
 #include "collector/output/quantity.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
+
+static const double NOTABLE_CROWDING = 1.25;
+static const double NOTABLE_INPUT_SPREAD = 1.1;
 
 __attribute__((format(printf, 2, 3))) static void warn(struct comparison *comparison,
                                                        const char *format, ...)
@@ -53,7 +58,7 @@ static void warn_of_runs(struct comparison *comparison, const struct side *side,
              "The recording %s, %s, is incomplete, so lower figures there do not count. "
              "`edenscope report` says what is missing.",
              when, incomplete->id);
-    if (side->input_records.most > 1.1 * side->input_records.least)
+    if (side->input_records.most > NOTABLE_INPUT_SPREAD * side->input_records.least)
         warn(comparison, "The runs %s read inputs of different sizes, from %s to %s records.", when,
              quantity_count(side->input_records.least).text,
              quantity_count(side->input_records.most).text);
@@ -70,6 +75,19 @@ static void warn_of_side(struct comparison *comparison, const struct side *side,
     if (side->model->no_sampling_reason)
         warn(comparison, "Sites are not compared, since none were recorded %s: %s.", when,
              side->model->no_sampling_reason);
+}
+
+static void warn_of_crowding(struct comparison *comparison)
+{
+    double before = series_mean(&comparison->before->crowding);
+    double after = series_mean(&comparison->after->crowding);
+    if (fmax(crowding_excuse(before, after), crowding_excuse(after, before)) >= NOTABLE_CROWDING)
+        warn(
+            comparison,
+            "The machine was busier %s: tasks waited for a core for %s of their time before and %s "
+            "after. The verdicts on time allow for that.",
+            after > before ? "after" : "before", quantity_share(before).text,
+            quantity_share(after).text);
 }
 
 static bool share_a_run(const struct side *before, const struct side *after)
@@ -113,6 +131,7 @@ void warnings_find(struct comparison *comparison)
              "record, where start-up costs favour the larger input.",
              quantity_count(before->input_records.mean).text,
              quantity_count(after->input_records.mean).text);
+    warn_of_crowding(comparison);
     warn_of_side(comparison, before, "before");
     warn_of_side(comparison, after, "after");
     if (is_concurrent(before->model) != is_concurrent(after->model))

@@ -74,6 +74,7 @@ static json_t *side_json(const struct side *side)
     json_t *json = json_object();
     json_put(json, "runs", runs);
     json_put(json, "input_records", json_figure(series_mean(&side->input_records)));
+    json_put(json, "crowding", json_figure(series_mean(&side->crowding)));
     return json;
 }
 

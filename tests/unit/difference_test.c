@@ -7,8 +7,8 @@
 #define GIB (1024.0 * 1024 * 1024)
 #define RUNS(...) ((const double[]){__VA_ARGS__, -1})
 
-static const struct footing WHOLE = {1, false};
-static const struct footing PARTIAL = {1, true};
+static const struct footing WHOLE = {1, false, NAN};
+static const struct footing PARTIAL = {1, true, NAN};
 
 struct trial {
     struct readings before, after;
@@ -100,7 +100,21 @@ static void a_run_cut_short_cannot_win(void)
     CU_ASSERT(judged(&trial, MEASURE_PAUSE_MS, PARTIAL, WHOLE).outcome == OUTCOME_BETTER);
 }
 
-SUITE(TEST(single_runs_are_called_only_beyond_the_margin),
+static void waiting_for_a_core_is_not_held_against_a_run(void)
+{
+    struct footing quiet = {1, false, 0.1};
+    struct footing crowded = {1, false, 0.55};
+    struct trial trial = {0};
+    set(&trial, MEASURE_TASK_MS, RUNS(60e3), RUNS(130e3));
+    set(&trial, MEASURE_ALLOCATED_BYTES, RUNS(10 * GIB), RUNS(11 * GIB));
+    CU_ASSERT(judged(&trial, MEASURE_TASK_MS, quiet, crowded).outcome == OUTCOME_UNCLEAR);
+    CU_ASSERT(judged(&trial, MEASURE_TASK_MS, quiet, crowded).after == 130e3);
+    CU_ASSERT(judged(&trial, MEASURE_TASK_MS, crowded, quiet).outcome == OUTCOME_WORSE);
+    CU_ASSERT(judged(&trial, MEASURE_ALLOCATED_BYTES, quiet, crowded).outcome == OUTCOME_WORSE);
+}
+
+SUITE(TEST(waiting_for_a_core_is_not_held_against_a_run),
+      TEST(single_runs_are_called_only_beyond_the_margin),
       TEST(allocation_is_steady_enough_for_one_run), TEST(tiny_amounts_are_never_called),
       TEST(repeats_settle_a_small_change), TEST(a_second_run_does_not_hide_a_plain_result),
       TEST(what_was_not_measured_has_no_change), TEST(a_ratio_needs_its_numerator),
