@@ -6,7 +6,6 @@
 
 #include <fnmatch.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A change whose key matches `effect` is derived if another one's matches `cause`. */
@@ -44,8 +43,6 @@ static const struct {
     {"stages", "spark.sql.*"},
     {"stages", "storage level"},
 };
-
-enum { STEPS_LISTED_MAX = 3 };
 
 static void add(struct comparison *comparison, struct change change)
 {
@@ -99,34 +96,16 @@ static void add_stage_changes(struct comparison *comparison)
                             comparison->input_differs});
 }
 
-/* The steps of `side` that `other` lacks, or NULL. */
-static const char *steps_only_in(const struct steps *side, const struct steps *other,
-                                 struct arena *arena)
-{
-    const char *text = NULL;
-    size_t listed = 0;
-    for (size_t i = 0; i < side->count && listed <= STEPS_LISTED_MAX; i++) {
-        if (steps_hold(other, side->names[i]))
-            continue;
-        const char *name = ++listed > STEPS_LISTED_MAX ? "..." : side->names[i];
-        text = text ? arena_printf(arena, "%s, %s", text, name) : name;
-    }
-    return text;
-}
-
 static void add_code(struct comparison *comparison)
 {
-    struct arena *arena = &comparison->arena;
-    struct steps before = steps_of(comparison->before->model, arena);
-    struct steps after = steps_of(comparison->after->model, arena);
+    const struct model *before = comparison->before->model;
+    const struct model *after = comparison->after->model;
+    struct change change = {"code", steps_only_in(before, after, &comparison->arena),
+                            steps_only_in(after, before, &comparison->arena), false};
     /* A run that stopped early lacks the steps that it did not reach. */
-    struct change change = {"code", steps_only_in(&before, &after, arena),
-                            steps_only_in(&after, &before, arena), false};
     if ((change.before && !side_is_partial(comparison->after)) ||
         (change.after && !side_is_partial(comparison->before)))
         add(comparison, change);
-    free(before.names);
-    free(after.names);
 }
 
 /* Stages can come and go with no new kind of step. */

@@ -76,17 +76,26 @@ double fingerprint_likeness(const struct fingerprint *a, const struct fingerprin
     double weight = 0;
     for (int part = 0; part < PART_COUNT; part++) {
         int in_both = 0;
-        int in_either = 0;
+        int in_each = 0;
         for (int i = 0; i < PART_WORDS; i++) {
             if (a->parts[part][i] | b->parts[part][i]) {
                 in_both += __builtin_popcountll(a->parts[part][i] & b->parts[part][i]);
-                in_either += __builtin_popcountll(a->parts[part][i] | b->parts[part][i]);
+                in_each += __builtin_popcountll(a->parts[part][i]) +
+                           __builtin_popcountll(b->parts[part][i]);
             }
         }
-        if (in_either) {
-            likeness += PART_WEIGHTS[part] * in_both / in_either;
+        if (in_each) {
+            likeness += PART_WEIGHTS[part] * 2 * in_both / in_each;
             weight += PART_WEIGHTS[part];
         }
     }
     return weight > 0 ? likeness / weight : 0;
+}
+
+bool fingerprint_shares_user_code(const struct fingerprint *a, const struct fingerprint *b)
+{
+    uint64_t shared = 0;
+    for (int i = 0; i < PART_WORDS; i++)
+        shared |= a->parts[PART_USER_CLOSURES][i] & b->parts[PART_USER_CLOSURES][i];
+    return shared != 0;
 }

@@ -29,7 +29,10 @@ struct fingerprint {
 
 struct fingerprint fingerprint_of(const struct stage *stage);
 
-/* From 0 to 1. A stage that writes a shuffle is nothing like one that does not. */
+/* From 0 to 1: a weighted mean of the parts' Dice coefficients. A stage that writes a shuffle is
+ * nothing like one that does not. */
 double fingerprint_likeness(const struct fingerprint *a, const struct fingerprint *b);
+
+bool fingerprint_shares_user_code(const struct fingerprint *a, const struct fingerprint *b);
 
 #endif

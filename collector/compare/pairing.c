@@ -5,10 +5,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Changed code is a partner from the first likeness, or from the second if it reads the same
- * number of records. */
-static const double LIKENESS_ALONE = 0.75;
-static const double LIKENESS_WITH_RECORDS = 0.5;
+/* How alike changed code must be to be a partner, by what else speaks for it. */
+static const double LIKENESS_ALONE = 0.85;
+static const double LIKENESS_WITHOUT_RECORDS = 0.7;
+static const double LIKENESS_WITH_SAME_RECORDS = 0.6;
+static const double LIKENESS_IN_SAME_JOB = 0.5;
 static const double SAME_RECORDS_LOG = 0.01;
 
 /* The weights of a pair's cost. Each kind of evidence mostly decides ties of the one above. */
@@ -31,6 +32,7 @@ struct candidate {
     double log_allocated;
     double position; /* from 0 to 1 */
     size_t partner;
+    size_t job_link; /* equal in two jobs that have stages which are partners */
 };
 
 struct candidates {
@@ -53,6 +55,7 @@ static struct candidates candidates_of(const struct stage_traits *traits, size_t
             .log_allocated = log1p(traits[i].allocated_bytes),
             .position = (double)(i + 1) / (double)count,
             .partner = NO_PARTNER,
+            .job_link = NO_PARTNER,
         };
     }
     return list;
@@ -80,13 +83,30 @@ static double same_code_cost(const struct candidate *a, const struct candidate *
     return a->traits->fingerprint.shape == b->traits->fingerprint.shape ? tie_cost(a, b) : INFINITY;
 }
 
+static double cost_if_alike(const struct candidate *a, const struct candidate *b, double least)
+{
+    double likeness = fingerprint_likeness(&a->traits->fingerprint, &b->traits->fingerprint);
+    return likeness < least ? INFINITY : CODE_WEIGHT * (1 - likeness) + tie_cost(a, b);
+}
+
 static double similar_code_cost(const struct candidate *a, const struct candidate *b)
 {
-    bool same_records = a->log_read > 0 && fabs(a->log_read - b->log_read) <= SAME_RECORDS_LOG;
-    double likeness = fingerprint_likeness(&a->traits->fingerprint, &b->traits->fingerprint);
-    if (likeness < (same_records ? LIKENESS_WITH_RECORDS : LIKENESS_ALONE))
-        return INFINITY;
-    return CODE_WEIGHT * (1 - likeness) + tie_cost(a, b);
+    if (fabs(a->log_read - b->log_read) > SAME_RECORDS_LOG)
+        return cost_if_alike(a, b, LIKENESS_ALONE);
+    if (a->log_read > 0)
+        return cost_if_alike(a, b, LIKENESS_WITH_SAME_RECORDS);
+    return cost_if_alike(
+        a, b,
+        fingerprint_shares_user_code(&a->traits->fingerprint, &b->traits->fingerprint)
+            ? LIKENESS_WITHOUT_RECORDS
+            : LIKENESS_ALONE);
+}
+
+static double same_job_cost(const struct candidate *a, const struct candidate *b)
+{
+    return a->job_link != NO_PARTNER && a->job_link == b->job_link
+               ? cost_if_alike(a, b, LIKENESS_IN_SAME_JOB)
+               : INFINITY;
 }
 
 static size_t cheapest_free(const struct candidate *of, struct candidates among,
@@ -156,6 +176,23 @@ static bool swap_partners(struct candidates from, struct candidates to)
     return swapped;
 }
 
+static void link_job(struct candidates list, uint64_t job, size_t link)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (list.items[i].traits->job == job && list.items[i].job_link == NO_PARTNER)
+            list.items[i].job_link = link;
+}
+
+static void link_jobs(struct candidates from, struct candidates to)
+{
+    for (size_t i = 0; i < from.count; i++) {
+        if (from.items[i].partner != NO_PARTNER && from.items[i].job_link == NO_PARTNER) {
+            link_job(from, from.items[i].traits->job, i);
+            link_job(to, to.items[from.items[i].partner].traits->job, i);
+        }
+    }
+}
+
 size_t *pairing_find(const struct stage_traits *from, size_t from_count,
                      const struct stage_traits *to, size_t to_count)
 {
@@ -165,6 +202,8 @@ size_t *pairing_find(const struct stage_traits *from, size_t from_count,
     for (int pass = 0; pass < SWAP_PASSES && swap_partners(left, right); pass++)
         continue;
     join_favourites(left, right, similar_code_cost);
+    link_jobs(left, right);
+    join_favourites(left, right, same_job_cost);
 
     size_t *partners = memory_new(from_count, sizeof *partners);
     for (size_t i = 0; i < from_count; i++)

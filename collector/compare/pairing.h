@@ -10,6 +10,7 @@
  * and the rest chooses among those that look alike. */
 struct stage_traits {
     struct fingerprint fingerprint;
+    uint64_t job;       /* tells the jobs and queries of one run apart */
     uint64_t context;   /* the shapes of the stages in the same job or query */
     uint32_t ordinal;   /* among the stages of its shape there */
     double job_records; /* read by all the stages there */

@@ -14,7 +14,6 @@ static const double REPEAT_RECORDS_FACTOR = 1.5;
 struct member {
     const struct stage *stage;
     struct stage_traits traits;
-    uint64_t job; /* or SQL query, which AQE runs as several jobs */
     uint64_t key; /* equal among repeats */
 };
 
@@ -27,8 +26,8 @@ static int by_job_and_shape(const void *left, const void *right)
 {
     const struct member *a = left;
     const struct member *b = right;
-    if (a->job != b->job)
-        return ORDER(a->job, b->job);
+    if (a->traits.job != b->traits.job)
+        return ORDER(a->traits.job, b->traits.job);
     if (a->traits.fingerprint.shape != b->traits.fingerprint.shape)
         return ORDER(a->traits.fingerprint.shape, b->traits.fingerprint.shape);
     return by_stage(a->stage, b->stage);
@@ -65,6 +64,7 @@ static double records_read(const struct figures *figures)
            or_zero(SPARK_METRIC(*figures, SHUFFLE_READ_RECORDS));
 }
 
+/* AQE runs one query as several jobs. */
 static uint64_t job_of(const struct stage *stage)
 {
     const double ids[] = {stage->sql_execution_id, stage->job_id, stage->id};
@@ -121,14 +121,14 @@ static struct member *members_of(const struct model *model)
         for (; end < model->stage_count && model->stages[end]->id == fullest->id; end++)
             if (records_read(&model->stages[end]->figures) > records_read(&fullest->figures))
                 fullest = model->stages[end];
-        struct stage_traits traits = {fingerprint_of(fullest),
+        struct stage_traits traits = {fingerprint_of(fullest), job_of(fullest),
                                       .records_read = records_read(&fullest->figures)};
         for (size_t i = first; i < end; i++)
-            members[i] = (struct member){model->stages[i], traits, .job = job_of(fullest)};
+            members[i] = (struct member){model->stages[i], traits, 0};
     }
     ARRAY_SORT(members, model->stage_count, by_job_and_shape);
     for (size_t first = 0, end = 0; first < model->stage_count; first = end) {
-        while (end < model->stage_count && members[end].job == members[first].job)
+        while (end < model->stage_count && members[end].traits.job == members[first].traits.job)
             end++;
         place_in_job(members + first, end - first);
     }

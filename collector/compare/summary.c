@@ -48,11 +48,24 @@ static enum outcome opposite(enum outcome outcome)
     return outcome == OUTCOME_BETTER ? OUTCOME_WORSE : OUTCOME_BETTER;
 }
 
+static const char *first_of_list(const char *list, struct arena *arena)
+{
+    return arena_printf(arena, "%.*s", (int)strcspn(list, ","), list);
+}
+
+static const char *describe_code(const struct change *change, struct arena *arena)
+{
+    if (!change->before || !change->after)
+        return arena_printf(arena, "The code %s %s", change->after ? "gained" : "lost",
+                            first_of_list(change->after ? change->after : change->before, arena));
+    return arena_printf(arena, "The code changed from %s to %s",
+                        first_of_list(change->before, arena), first_of_list(change->after, arena));
+}
+
 static const char *describe_lever(const struct change *change, struct arena *arena)
 {
-    if (strcmp(change->key, "code") == 0 && !(change->before && change->after))
-        return arena_printf(arena, "The code %s %s", change->after ? "gained" : "lost",
-                            change->after ? change->after : change->before);
+    if (strcmp(change->key, "code") == 0)
+        return describe_code(change, arena);
     bool is_setting = strpbrk(change->key, ".:");
     return arena_printf(arena, "%s%s changed from %s to %s", is_setting ? "" : "The ", change->key,
                         change->before ? change->before : "unset",

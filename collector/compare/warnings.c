@@ -1,6 +1,7 @@
 #include "collector/compare/warnings.h"
 
 #include "collector/compare/crowding.h"
+#include "collector/compare/hash.h"
 #include "collector/output/quantity.h"
 
 #include <math.h>
@@ -122,8 +123,11 @@ void warnings_find(struct comparison *comparison)
     const struct side *after = comparison->after;
     if (share_a_run(before, after))
         warn(comparison, "The same run is on both sides.");
-    if (!share_a_stage(comparison))
-        warn(comparison, "The two sides have no stage in common. They may be different jobs.");
+    if (!share_a_stage(comparison) &&
+        hash_wording(HASH_START, before->runs->name) != hash_wording(HASH_START, after->runs->name))
+        warn(
+            comparison,
+            "The two sides have neither a name nor a stage in common. They may be different jobs.");
     warn_of_levers(comparison);
     if (comparison->input_differs)
         warn(comparison,

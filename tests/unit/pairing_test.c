@@ -11,7 +11,8 @@
 
 static struct stage_traits traits_of(struct stage stage, double records)
 {
-    return (struct stage_traits){fingerprint_of(&stage), .records_read = records};
+    static uint64_t job;
+    return (struct stage_traits){fingerprint_of(&stage), ++job, .records_read = records};
 }
 
 static struct stage_traits mapping(const char *closure, double records)
@@ -99,6 +100,17 @@ static void different_stages_are_not_forced_together(void)
     CU_ASSERT(pairs(LIST(mapping("com.acme.Job.parse", 1e6)), NULL, 0, PARTNERS(NO_PARTNER)));
 }
 
-SUITE(TEST(numbers_that_move_leave_the_shape), TEST(a_look_alike_in_front_takes_no_partner),
+static void changed_code_is_known_by_the_rest_of_its_job(void)
+{
+    struct stage_traits scan = mapping("com.acme.Job.parse", 1e6);
+    struct stage_traits before = query("Scan", "Project", "HashAggregate", 1e6);
+    struct stage_traits after = query("Scan", "Filter", "HashAggregate", 4e3);
+    CU_ASSERT(pairs(LIST(scan, before), LIST(scan, after), PARTNERS(0, NO_PARTNER)));
+    before.job = after.job = scan.job;
+    CU_ASSERT(pairs(LIST(scan, before), LIST(scan, after), PARTNERS(0, 1)));
+}
+
+SUITE(TEST(changed_code_is_known_by_the_rest_of_its_job), TEST(numbers_that_move_leave_the_shape),
+      TEST(a_look_alike_in_front_takes_no_partner),
       TEST(look_alikes_keep_their_partners_when_the_input_doubles), TEST(twins_keep_their_order),
       TEST(changed_code_needs_the_same_records), TEST(different_stages_are_not_forced_together));
