@@ -45,7 +45,7 @@ def measure(store: Path, recording: Path, options: argparse.Namespace) -> None:
     print(
         f"{options.connections} connections for {seconds:.1f} s:"
         f" {sent['task_records'] / seconds:,.0f} task records/s"
-        f" in {sent['frames'] / seconds:,.0f} frames/s,"
+        f" in {sent['sends'] / seconds:,.0f} sends/s,"
         f" {sent['bytes'] / seconds / 2**20:.0f} MiB/s;"
         f" {cpu_s:.1f} s of CPU with connecting, {memory_mib:.0f} MiB resident"
     )

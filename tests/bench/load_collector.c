@@ -27,11 +27,13 @@ static const struct command COMMAND = {
 
 enum { CONNECTIONS_MAX = 20000, TIME_MAX_MS = 600000, PATIENCE_S = 30 };
 
-/* Frames hold no stream id, so every connection can send the same bytes. */
+/* The frames of one of the agent's reports, which ends with a pulse and goes out in one send.
+ * Frames hold no stream id, so every connection can send the same bytes. */
 struct take {
     uint8_t *bytes;
     size_t size;
     uint64_t task_count;
+    bool whole;
 };
 
 struct load {
@@ -48,11 +50,15 @@ static bool add_take(const struct frame *frame, void *context)
     Eds__Record *record = eds__record__unpack(NULL, frame->payload_bytes, frame->payload);
     if (!record)
         return true;
-    struct take *take = ARRAY_ADD(load->takes, load->take_count);
-    take->bytes = memory_new(frame_size(&record->base), 1);
-    take->size = frame_write(take->bytes, load->offset, &record->base);
-    take->task_count = record->n_tasks;
-    load->offset += take->size;
+    struct take *take = load->take_count == 0 || load->takes[load->take_count - 1].whole
+                            ? ARRAY_ADD(load->takes, load->take_count)
+                            : &load->takes[load->take_count - 1];
+    size_t size = frame_size(&record->base);
+    take->bytes = memory_resize(take->bytes, take->size + size, 1);
+    take->size += frame_write(take->bytes + take->size, load->offset, &record->base);
+    take->task_count += record->n_tasks;
+    take->whole = record->pulse != NULL;
+    load->offset += size;
     eds__record__free_unpacked(record, NULL);
     return true;
 }
@@ -112,12 +118,12 @@ static int open_stream(const struct addrinfo *address, const char *token)
     return fd;
 }
 
-/* Each connection has one frame under way at a time, so the collector never gets to join two in
+/* Each connection has one take under way at a time, so the collector never gets to join two in
  * one write, and nothing counts until it is acknowledged. */
 static void play(const struct load *load, uint64_t rate, double limit_s)
 {
     double start_s = now_s();
-    uint64_t tasks = 0, frames = 0, offset = 0;
+    uint64_t tasks = 0, sends = 0, offset = 0;
     for (size_t i = 0; i < load->take_count && now_s() - start_s < limit_s; i++) {
         for (size_t at = 0; at < load->socket_count; at++) {
             double early_s = rate ? start_s + (double)tasks / (double)rate - now_s() : 0;
@@ -127,15 +133,15 @@ static void play(const struct load *load, uint64_t rate, double limit_s)
                 await_offset(load->sockets[at], offset);
             send_all(load->sockets[at], load->takes[i].bytes, load->takes[i].size);
             tasks += load->takes[i].task_count;
-            frames++;
+            sends++;
         }
         offset += load->takes[i].size;
     }
     for (size_t at = 0; at < load->socket_count; at++)
         await_offset(load->sockets[at], offset);
-    printf("{\"connections\": %zu, \"seconds\": %.3f, \"task_records\": %lu, \"frames\": %lu, "
+    printf("{\"connections\": %zu, \"seconds\": %.3f, \"task_records\": %lu, \"sends\": %lu, "
            "\"bytes\": %lu}\n",
-           load->socket_count, now_s() - start_s, tasks, frames, offset * load->socket_count);
+           load->socket_count, now_s() - start_s, tasks, sends, offset * load->socket_count);
 }
 
 int main(int argc, char **argv)
