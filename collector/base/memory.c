@@ -1,10 +1,17 @@
 #include "collector/base/memory.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Without these, ASan would take a whole block for one allocation. */
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size)
+#endif
 
 enum {
     ARRAY_FIRST_CAPACITY = 4,

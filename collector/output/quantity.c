@@ -1,6 +1,7 @@
 #include "collector/output/quantity.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -52,7 +53,10 @@ struct quantity quantity_share(double share)
 {
     if (share > 0 && share < 0.001)
         return (struct quantity){"<0.1%"};
-    return with_decimals(100 * share, share != 0 && fabs(share) < 0.0995, "%");
+    if (share > 0.999 && share < 1 - 1e-9)
+        return (struct quantity){">99.9%"};
+    bool near_an_end = fabs(share) < 0.0995 || (share > 0.99 && share <= 0.999);
+    return with_decimals(100 * share, share != 0 && near_an_end, "%");
 }
 
 struct quantity quantity_count(double count)

@@ -92,6 +92,15 @@ static void add_sites_of(struct table *table, const struct site *line,
     }
 }
 
+static size_t largest_line(const struct profile *profile)
+{
+    size_t largest = 0;
+    for (size_t i = 0; i < profile->line_count; i++)
+        if (profile->lines[i].tally.bytes > profile->lines[largest].tally.bytes)
+            largest = i;
+    return largest;
+}
+
 void report_table_lines(const struct terminal *terminal, const struct profile *profile, size_t most,
                         size_t most_sites)
 {
@@ -102,10 +111,12 @@ void report_table_lines(const struct terminal *terminal, const struct profile *p
         {"GC caused", COLUMN_NUMBER, 0},
     };
     struct table *table = table_new(COLUMNS, COUNT_OF(COLUMNS));
+    size_t largest = largest_line(profile);
     size_t shown = 0;
     for (size_t i = 0; i < profile->line_count && shown < most; i++) {
         const struct site *line = &profile->lines[i];
-        if (most < SIZE_MAX && site_is_slight(line, profile))
+        bool row_is_kept = i < largest && shown + 1 == most;
+        if (row_is_kept || (most < SIZE_MAX && site_is_slight(line, profile)))
             continue;
         add_place(table, line);
         if (most_sites == 0)

@@ -12,7 +12,8 @@ void report_table_executors(const struct terminal *terminal, const struct model 
 void report_table_stages(const struct terminal *terminal, const struct model *model, size_t most);
 void report_table_families(const struct terminal *terminal, const struct model *model, size_t most);
 
-/* Lines of code, each above at most `most_sites` of its sites. */
+/* Lines of code, each above at most `most_sites` of its sites. The one that allocates most is
+ * always among them. */
 void report_table_lines(const struct terminal *terminal, const struct profile *profile, size_t most,
                         size_t most_sites);
 void report_table_humongous(const struct terminal *terminal, const struct profile *profile,

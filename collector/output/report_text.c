@@ -298,10 +298,10 @@ static void print_overview(struct page *page)
 /* A long stack is shortened to its innermost frames and the user's. */
 static void print_stack(struct page *page, const struct profile *profile)
 {
-    const struct site *site = profile->sites;
-    while (site < profile->sites + profile->site_count && !site->stack)
-        site++;
-    if (site == profile->sites + profile->site_count)
+    const struct site *site = NULL;
+    for (size_t i = 0; !site && i < profile->site_count; i++)
+        site = profile->sites[i].stack ? &profile->sites[i] : NULL;
+    if (!site)
         return;
     terminal_newline(&page->terminal);
     terminal_paragraph(&page->terminal, STYLE_DIM, "", "Stack of the top site");

@@ -19,6 +19,8 @@ static void quantities_have_about_three_digits(void)
     READS(quantity_ms(270e3), "4.5 min");
     READS(quantity_share(0.0004), "<0.1%");
     READS(quantity_share(0.0996), "10%");
+    READS(quantity_share(0.998), "99.8%");
+    READS(quantity_share(1), "100%");
     READS(quantity_count(-123456), "-123,456");
     READS(quantity_count(1e300), "1e+300");
     READS(quantity_of(UNIT_BYTES_PER_S, 2048), "2.00 KiB/s");
