@@ -10,11 +10,11 @@
 struct pause {
     uint64_t start_us;
     uint64_t duration_us;
-    Eds__PauseKind kind;
     char cause[48];
     struct occupancy before, after;
     int64_t tenuring_threshold; /* the one that this collection went by */
-    uint32_t epoch;             /* pauses_epoch() once it was over */
+    Eds__PauseKind kind;
+    uint32_t epoch; /* pauses_epoch() once it was over */
 };
 
 /* The message points into the pause. */

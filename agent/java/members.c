@@ -1,8 +1,8 @@
 #include "agent/java/members.h"
 
+#include <sched.h>
 #include <stdarg.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "agent/base/fields.h"
@@ -11,12 +11,7 @@
 
 enum { ACC_STATIC = 8 };
 
-struct binding {
-    jclass class; /* a global reference, which keeps the id valid */
-    jfieldID field;
-    jmethodID method;
-    char type; /* of the field or the result, as a signature's first letter */
-};
+enum { UNBOUND, BINDING, BOUND };
 
 static bool find_declared_field(jclass class, const char *wanted, struct binding *binding)
 {
@@ -70,23 +65,19 @@ static void remember(JNIEnv *jni, struct member *member, struct binding binding,
     jvm_class_name(class, name);
     bool lasting = text_starts(name, "java.") || text_starts(name, "scala.") ||
                    text_starts(name, "org.apache.spark.");
-    struct binding *kept = lasting ? malloc(sizeof *kept) : NULL;
-    if (!kept)
+    int unbound = UNBOUND;
+    if (!lasting || !atomic_compare_exchange_strong(&member->state, &unbound, BINDING))
         return;
-    *kept = binding;
-    kept->class = (*jni)->NewGlobalRef(jni, class);
-    struct binding *none = NULL;
-    if (!kept->class || !atomic_compare_exchange_strong(&member->binding, &none, kept)) {
-        (*jni)->DeleteGlobalRef(jni, kept->class);
-        free(kept);
-    }
+    member->binding = binding;
+    member->binding.class = (*jni)->NewGlobalRef(jni, class);
+    member->state = member->binding.class ? BOUND : UNBOUND;
 }
 
-static bool bind(JNIEnv *jni, jobject object, struct member *member, struct binding *binding)
+static bool resolve(JNIEnv *jni, jobject object, struct member *member, struct binding *binding)
 {
     if (!object)
         return false;
-    const struct binding *known = atomic_load(&member->binding);
+    const struct binding *known = member->state == BOUND ? &member->binding : NULL;
     if (known && (member->trusted || (*jni)->IsInstanceOf(jni, object, known->class))) {
         *binding = *known;
         return true;
@@ -102,7 +93,7 @@ static bool bind(JNIEnv *jni, jobject object, struct member *member, struct bind
 jobject member_object(JNIEnv *jni, jobject object, struct member *member, ...)
 {
     struct binding binding;
-    if (!bind(jni, object, member, &binding) || (binding.type != 'L' && binding.type != '['))
+    if (!resolve(jni, object, member, &binding) || (binding.type != 'L' && binding.type != '['))
         return NULL;
     if (binding.field)
         return (*jni)->GetObjectField(jni, object, binding.field);
@@ -116,7 +107,7 @@ jobject member_object(JNIEnv *jni, jobject object, struct member *member, ...)
 int64_t member_number(JNIEnv *jni, jobject object, struct member *member)
 {
     struct binding binding;
-    if (!bind(jni, object, member, &binding))
+    if (!resolve(jni, object, member, &binding))
         return UNMEASURED;
     if (binding.field && binding.type == 'J')
         return (*jni)->GetLongField(jni, object, binding.field);
@@ -133,7 +124,7 @@ int64_t member_number(JNIEnv *jni, jobject object, struct member *member)
 void member_run(JNIEnv *jni, jobject object, struct member *member)
 {
     struct binding binding;
-    if (!bind(jni, object, member, &binding))
+    if (!resolve(jni, object, member, &binding))
         return;
     (*jni)->CallVoidMethod(jni, object, binding.method);
     jvm_failed(jni);
@@ -142,10 +133,12 @@ void member_run(JNIEnv *jni, jobject object, struct member *member)
 bool member_is_first(JNIEnv *jni, jobject object, struct member *member)
 {
     struct binding binding;
-    if (!atomic_load(&member->binding))
-        bind(jni, object, member, &binding);
-    const struct binding *known = atomic_load(&member->binding);
-    return known && (*jni)->IsInstanceOf(jni, object, known->class);
+    if (member->state != BOUND)
+        resolve(jni, object, member, &binding);
+    /* Another thread is between two stores and one call. */
+    while (member->state == BINDING)
+        sched_yield();
+    return member->state == BOUND && (*jni)->IsInstanceOf(jni, object, member->binding.class);
 }
 
 jobject member_static(JNIEnv *jni, const char *class_name, const struct member *member)

@@ -7,6 +7,7 @@
 #define EDENSCOPE_AGENT_JAVA_MEMBERS_H
 
 #include <jni.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,7 +18,15 @@ struct member {
     /* The objects come from declared fields of one that member_is_first has passed, so their class
      * is not checked again. That halves the cost. */
     bool trusted;
-    _Atomic(struct binding *) binding;
+
+    /* This module's own. */
+    atomic_int state;
+    struct binding {
+        jclass class; /* a global reference, which keeps the id valid */
+        jfieldID field;
+        jmethodID method;
+        char type; /* of the field or the result, as a signature's first letter */
+    } binding;
 };
 
 /* A field that holds a reference, or a method that returns one, called with the arguments. */

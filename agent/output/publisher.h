@@ -8,7 +8,7 @@
 #include "agent/output/outbox.h"
 
 /* Once, before anything is put. */
-void publisher_init(struct outbox *outbox);
+void publisher_init(struct outbox *destination);
 
 /* Stamps the record, and publishes it after the symbols that it may use. Returns false, and counts
  * the loss, when there is no room. */

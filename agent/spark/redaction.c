@@ -10,6 +10,7 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define SPACE " \t\r\n"
+#define QUOTING SPACE "'\""
 #define ELLIPSIS "\xE2\x80\xA6"
 
 enum { PLAIN_VALUE_MAX = 64 };
@@ -111,7 +112,7 @@ void redact_call_site(char *text)
     file += strlen(" at ");
     char *folder_end = strrchr(file, '/');
     if (folder_end)
-        memmove(file, folder_end + 1, strlen(folder_end));
+        memmove(file, folder_end + 1, strlen(folder_end + 1) + 1);
 }
 
 void redact_scope(char *text)
@@ -126,8 +127,9 @@ void redact_scope(char *text)
 static void keep_allowed_options(char *options)
 {
     char *out = options;
-    for (char *rest = options; rest;) {
-        const char *option = strsep(&rest, SPACE "'\"");
+    char *rest;
+    for (const char *option = strtok_r(options, QUOTING, &rest); option;
+         option = strtok_r(NULL, QUOTING, &rest)) {
         if (!flags_allow_option(option))
             continue;
         if (out > options)

@@ -19,6 +19,7 @@ enum { CAUSES_MAX = 8 };
 static _Thread_local struct {
     jweak runner; /* weak, so that a task that never reports its end holds no memory */
     bool undescribed;
+    struct owner stage; /* of this thread's latest task */
 } self;
 
 void runner_on_thread_end(JNIEnv *jni)
@@ -70,9 +71,13 @@ void runner_on_run(JNIEnv *jni, jobject runner)
                   "by thread instead");
         return;
     }
-    application_announce(jni);
     self.runner = (*jni)->NewWeakGlobalRef(jni, runner);
-    self.undescribed = facts.describes_stage = stages_claim(&facts.owner);
+    struct owner stage = owner_stage(facts.owner);
+    if (!owner_same(&stage, &self.stage)) {
+        self.stage = stage;
+        application_announce(jni);
+        self.undescribed = facts.describes_stage = stages_claim(&facts.owner);
+    }
     threads_begin_task(&facts);
 }
 

@@ -33,6 +33,7 @@ struct thread {
     bool helper;                 /* lock */
     int64_t settled_bytes;       /* lock */
     int64_t settled_cpu_ns;      /* lock */
+    bool began;                  /* this thread alone; the task is its own */
     struct task_facts facts;     /* this thread alone; valid while there is a task */
 };
 
@@ -155,6 +156,7 @@ void threads_begin_task(const struct task_facts *facts)
     threads_end_task(EDS__TASK_STATUS__TASK_UNFINISHED);
     struct task *task = self ? calloc(1, sizeof *task) : NULL;
     if (task) {
+        self->began = true;
         self->facts = task->facts = *facts;
         task->start_us = clock_us();
         task->paused_at_start_us = pauses_total_us();
@@ -171,12 +173,7 @@ void threads_begin_task(const struct task_facts *facts)
 
 struct task_facts *threads_open_task(void)
 {
-    if (!self)
-        return NULL;
-    pthread_mutex_lock(&lock);
-    bool open = self->task && !self->helper;
-    pthread_mutex_unlock(&lock);
-    return open ? &self->facts : NULL;
+    return self && self->began ? &self->facts : NULL;
 }
 
 static void stamp(struct task *task)
@@ -190,6 +187,7 @@ void threads_end_task(Eds__TaskStatus status)
     if (!threads_open_task())
         return;
     struct task *task = self->task;
+    self->began = false;
     self->facts.status = status;
 
     pthread_mutex_lock(&lock);

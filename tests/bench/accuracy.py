@@ -79,7 +79,8 @@ def effect(new_folder, rounds=5):
             change = statistics.median(watched) / statistics.median(without) - 1
             print(
                 f"{name}, {collector}, pause {figure}: {100 * change:+.1f}%; without the agent "
-                f"{without[0]:.0f} to {without[-1]:.0f}, with it {watched[0]:.0f} to {watched[-1]:.0f}"
+                f"{without[0]:.0f} to {without[-1]:.0f}, "
+                f"with it {watched[0]:.0f} to {watched[-1]:.0f}"
             )
 
 
@@ -99,8 +100,8 @@ def blame(new_folder):
             s["gc_caused_ms"] for s in before["sites"] if "retain" in (s["method"] or "")
         )
         print(
-            f"{collector}: {100 * caused[0] / sum(caused):.1f}% on the task that retains; its method "
-            f"was blamed for {blamed_ms:.0f} ms, and fixing it removed {removed_ms:.0f} ms"
+            f"{collector}: {100 * caused[0] / sum(caused):.1f}% on the task that retains; "
+            f"its method caused {blamed_ms:.0f} ms, and fixing it removed {removed_ms:.0f} ms"
         )
 
 

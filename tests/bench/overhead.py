@@ -8,17 +8,16 @@ It needs perf, Maven, a JDK whose libjvm has symbols, and an otherwise idle mach
 import argparse
 import collections
 import json
-import platform
 import re
 import statistics
 import sys
 import tempfile
 import time
-import zipfile
 from pathlib import Path
 
 import cpu_share
-from harness import jvm, paths, processes, tpch
+
+from harness import jvm, peers, processes, tpch
 from harness.cli import agent_flag, edenscope_json
 from harness.spark import Spark, python_job
 
@@ -26,14 +25,8 @@ SPARK_WORKLOADS = ["text", "json", "tiny", "udf", "tpch"]
 PARTS = ["steady", "start", "error", *SPARK_WORKLOADS]
 ARMS = ["none", "edenscope", "async-profiler", "jfr"]
 TINY_TASKS = 20_000
+TPCH_SCALE = 0.3
 KNOWN_SIZES = [16, 1 << 10, 32 << 10, 512 << 10, 4 << 20]
-
-
-def async_profiler():
-    jar = jvm.maven_jar("tools.profiler", "async-profiler", "4.6")
-    member = f"linux-{'x64' if platform.machine() == 'x86_64' else 'arm64'}/libasyncProfiler.so"
-    with zipfile.ZipFile(jar) as archive:
-        return archive.extract(member, paths.CACHE / "async-profiler")
 
 
 def flags(arm, folder):
@@ -41,11 +34,8 @@ def flags(arm, folder):
     if arm == "edenscope":
         return [agent_flag(f"dir={folder}")]
     if arm == "async-profiler":
-        return [f"-agentpath:{async_profiler()}=start,event=alloc,total,file={folder}/a.collapsed"]
-    if arm == "jfr":
-        recording = f"-XX:StartFlightRecording=settings=profile,filename={folder}/a.jfr"
-        return [recording, "-Xlog:jfr+startup=off"]
-    return []
+        return peers.async_profiler(folder)
+    return peers.jfr(folder) if arm == "jfr" else []
 
 
 def plain(arm, folder, main_class, *args, prefix=(), options=()):
@@ -59,7 +49,7 @@ def measure_steady(arm, folder, results, first_round):
     run = plain(arm, folder, *job, prefix=["time", "-f", "%M"], options=["-XX:+AlwaysPreTouch"])
     results["steady", "wall s"][arm].append(float(run.stdout.split()[-1]))
     results["steady", "resident MiB"][arm].append(int(run.stderr.split()[-1]) / 1024)
-    if first_round and arm != "none":
+    if first_round:
         record = cpu_share.record_command(folder / "perf.data")
         plain(arm, folder, *job, prefix=record, options=[cpu_share.JVM_OPTION])
         samples = cpu_share.read_samples(folder / "perf.data")
@@ -103,7 +93,7 @@ def measure_error(arm, folder, results):
 
 def measure_spark(arm, folder, results, workloads):
     spark = Spark(folder)
-    data = tpch.data(1) if "tpch" in workloads else "-"
+    data = tpch.data(TPCH_SCALE) if "tpch" in workloads else "-"
     job = python_job("overhead/driver.py", folder, data, *workloads)
     command = spark.command(
         ["--jars", jvm.job_jar("overhead"), *job],
@@ -119,8 +109,6 @@ def measure_spark(arm, folder, results, workloads):
     for span in (json.loads(line) for line in lines if line.startswith("{")):
         name, start, end = span["workload"], span["start"], span["end"]
         results[name, "wall s"][arm].append(end - start)
-        if arm == "none":
-            continue
         whole_job = [s for s in samples if start <= s.time <= end and s.thread != "perf"]
         own = cpu_share.without_compilers(s for s in whole_job if s.pid == executor)
         spent = sum(map(cpu_share.is_profiler, own))
@@ -136,7 +124,10 @@ def spread(values):
 
 
 def cell(figure, by_arm, arm):
-    """Wall time and memory are given against the run without a profiler in the same round."""
+    """Figures are given net of the run without a profiler in the same round.
+
+    Even that run spends some CPU time in the JVM's checks of whether anyone is profiling.
+    """
     values, baseline = by_arm.get(arm), by_arm.get("none")
     if not values:
         return ""
@@ -144,8 +135,8 @@ def cell(figure, by_arm, arm):
         return spread(values)
     pairs = list(zip(values, baseline, strict=True))
     if figure == "wall s":
-        return spread([100 * (value / base - 1) for value, base in pairs]) + " % more"
-    return spread([value - base for value, base in pairs]) + " more"
+        return spread([100 * (value / base - 1) for value, base in pairs]) + " %"
+    return spread([value - base for value, base in pairs])
 
 
 def main():

@@ -32,7 +32,7 @@ def collector_options(collector):
 
 
 def run_sites(folder, sites, total_mib, *, collector="G1", jdk=None, options=(), agent=""):
-    """Returns the report, and for each site its entry there with `true_share` and `true_survival`."""
+    """Returns the report, and each site's entry there with `true_share` and `true_survival`."""
     specs = [":".join(map(str, site)) for site in sites]
     options = ["-Xms1g", "-Xmx1g", *collector_options(collector), *options]
     agent = f"dir={folder},{agent}"

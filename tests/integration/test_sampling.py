@@ -50,9 +50,9 @@ def test_humongous_arrays_are_counted_and_still_reclaimed_early(tmp_path):
     assert watched == pytest.approx(unwatched, rel=0.05, abs=4)
     largest = report["humongous"][0]
     assert largest["method"] == "known.Sites.site0"
-    assert largest["humongous_bytes"] == pytest.approx(12_000 << 20, rel=0.01)
-    assert largest["humongous_below_bytes"] == 4 << 20
-    assert largest["survival"] is None
+    assert largest["allocated_bytes"] == pytest.approx(12_000 << 20, rel=0.01)
+    assert largest["below_bytes"] == 4 << 20
+    assert report["sites"][0]["survival"] is None
 
 
 @pytest.mark.matrix
