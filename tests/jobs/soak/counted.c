@@ -11,12 +11,18 @@
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
 void __real_free(void *memory);
+void *__wrap_malloc(size_t size);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *memory, size_t size);
+char *__wrap_strdup(const char *text);
+void __wrap_free(void *memory);
 
 static atomic_long *bytes;
 
 __attribute__((constructor)) static void map_counter(void)
 {
-    int file = open(getenv("SOAK_COUNTER"), O_RDWR);
+    const char *path = getenv("SOAK_COUNTER");
+    int file = path ? open(path, O_RDWR) : -1;
     bytes = mmap(NULL, sizeof *bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
 }
 
