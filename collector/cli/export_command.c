@@ -89,8 +89,6 @@ static bool export_apps(const struct catalog *catalog, const struct arguments *a
         done = export_model(model, values, format, &sheet);
         model_free(model);
     }
-    if (done && is_table(format) && sheet.row_count == 0)
-        message_warning("the recording has no rows for this table");
     return done;
 }
 

@@ -13,20 +13,21 @@ struct cursor {
     const struct report *subject;
     struct row row;
     size_t lead_count;
+    bool is_blank; /* its rows only supply the heading */
 };
 
 static void finish_row(struct cursor *cursor)
 {
     struct sheet *sheet = cursor->sheet;
-    if (sheet->is_csv) {
-        if (sheet->row_count == 0)
-            csv_write_heading(sheet->out, &cursor->row);
+    if (sheet->is_csv && !sheet->has_heading)
+        csv_write_heading(sheet->out, &cursor->row);
+    sheet->has_heading = true;
+    if (sheet->is_csv && !cursor->is_blank) {
         csv_write_row(sheet->out, &cursor->row);
-    } else {
+    } else if (!cursor->is_blank) {
         row_write(sheet->out, &cursor->row);
         putc_unlocked('\n', sheet->out);
     }
-    sheet->row_count++;
     cursor->row.count = cursor->lead_count;
 }
 
@@ -129,6 +130,28 @@ static void write_app(struct cursor *cursor)
     diagnosis_free(diagnosis);
 }
 
+/* A table without rows still has columns. They are those of a run with one blank of everything. */
+static void write_heading(struct cursor *cursor, void (*write)(struct cursor *))
+{
+    struct site site = {0};
+    struct pause pause = {0};
+    struct stage stage = {.profile = {.sites = &site, .site_count = 1}}, *stages[] = {&stage};
+    struct executor executor = {.pauses = &pause, .pause_count = 1, .task_count = 1};
+    struct task task = {.stage = &stage, .executor = &executor};
+    executor.tasks = &task;
+    struct model model = {
+        .executors = &executor,
+        .executor_count = 1,
+        .stages = stages,
+        .stage_count = 1,
+        .task_count = 1,
+    };
+    struct cursor blank = *cursor;
+    blank.subject = &(struct report){.model = &model};
+    blank.is_blank = true;
+    write(&blank);
+}
+
 void tables_write(struct sheet *sheet, enum export_table table, const struct report *subject)
 {
     static void (*const WRITERS[])(struct cursor *) = {
@@ -142,4 +165,6 @@ void tables_write(struct sheet *sheet, enum export_table table, const struct rep
     row_text(&cursor.row, "app_name", subject->model->name);
     cursor.lead_count = cursor.row.count;
     WRITERS[table](&cursor);
+    if (!sheet->has_heading)
+        write_heading(&cursor, WRITERS[table]);
 }

@@ -16,8 +16,8 @@ enum export_table {
 /* Takes the rows of one table, of any number of applications. */
 struct sheet {
     FILE *out;
-    bool is_csv; /* else JSON lines */
-    size_t row_count;
+    bool is_csv;      /* else JSON lines */
+    bool has_heading; /* false at first */
 };
 
 /* A stage or task narrows each table to what it had a part in, such as the pauses that it sat

@@ -33,6 +33,5 @@ void packed_finish(struct packed *packed)
 void packed_member(FILE *out, const char *key, json_t *value)
 {
     fprintf(out, ",\n\"%s\":", key);
-    json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(JSON_DIGITS));
-    json_decref(value);
+    json_write(out, value, JSON_COMPACT);
 }

@@ -10,6 +10,7 @@
 #include "collector/page/packed.h"
 #include "collector/page/profiles.h"
 #include "collector/page/timeline.h"
+#include "collector/page/trim.h"
 
 /* Only a `<` can end a script element, and in JSON it stands only inside strings. */
 static ssize_t write_escaped(void *out, const char *json, size_t size)
@@ -100,8 +101,9 @@ void page_write_comparison(FILE *out, json_t *comparison, const struct model *be
         {"after", after, &after->profile},
     };
     FILE *data = open_page(out, "comparison", false);
-    packed_member(data, "comparison", comparison);
     json_t *summarised = json_array();
+    trim_comparison(comparison, summarised);
+    packed_member(data, "comparison", comparison);
     if (flame_write_all(data, sources, COUNT_OF(sources), true) > 0)
         json_push(summarised, json_text("In the flame graph it joins the lightest stacks."));
     packed_member(data, "summarised", summarised);

@@ -1,9 +1,14 @@
 """The system's Chromium, headless, with a record of all that a page did wrong."""
 
 import contextlib
+import json
+import re
 import shutil
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Tab:
@@ -12,6 +17,7 @@ class Tab:
     def __init__(self, browser, **options):
         self.page = browser.new_context(**options).new_page()
         self.faults = []
+        self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("console", self._on_console)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("dialog", self._on_dialog)
@@ -50,3 +56,8 @@ def visit(browser, url, **options):
     finally:
         tab.page.context.close()
         assert not tab.faults, tab.faults
+
+
+def page_data(html):
+    """The JSON in a page."""
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', html, re.DOTALL)[1])

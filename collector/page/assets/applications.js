@@ -16,8 +16,10 @@ function applicationCell(run) {
 function verdictCell(run) {
   const tone = { healthy: "good", unknown: "plain" }[run.verdict] ?? "warning";
   return [
-    badge(tone, run.verdict), " ",
-    run.regression && badge("bad", "worse than earlier runs"), " ",
+    badge(tone, run.verdict),
+    " ",
+    run.regression && badge("bad", "worse than earlier runs"),
+    " ",
     !run.complete && !run.running && badge("plain", "incomplete"),
     run.verdict !== "healthy" && html("small", {}, run.title),
   ];
@@ -25,10 +27,17 @@ function verdictCell(run) {
 
 function applicationTable(name, rows) {
   return table({
-    name, rows, limit: 50,
+    name,
+    rows,
+    limit: 50,
     columns: [
-      { key: "name", title: "Application", wide: true, value: (run) => run.name ?? run.id,
-        cell: applicationCell },
+      {
+        key: "name",
+        title: "Application",
+        wide: true,
+        value: (run) => run.name ?? run.id,
+        cell: applicationCell,
+      },
       { key: "verdict", title: "Verdict", wide: true, cell: verdictCell },
       { key: "start_unix_ms", title: "Started", unit: "date" },
       { key: "duration_ms", title: "Duration", unit: "ms" },
@@ -44,9 +53,13 @@ function applicationsView() {
   const ended = runs.filter((run) => !run.running);
   return [
     notices("Some files could not be used", notes),
-    section("Running", null, running.length > 0
-      ? applicationTable("running", running)
-      : remark("No executor is sending records now.")),
+    section(
+      "Running",
+      null,
+      running.length > 0
+        ? applicationTable("running", running)
+        : remark("No executor is sending records now."),
+    ),
     ended.length > 0 && section("Ended", null, applicationTable("ended", ended)),
   ];
 }

@@ -3,8 +3,9 @@ import { html, svg } from "./dom.js";
 import { formatted } from "./format.js";
 
 const SECOND_MS = 1000;
-const CLOCK_STEPS_MS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200]
-  .map((seconds) => seconds * SECOND_MS);
+const CLOCK_STEPS_MS = [
+  1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200,
+].map((seconds) => seconds * SECOND_MS);
 const DAY_MS = 86400 * SECOND_MS;
 const X_TICK_SPACING_PX = 110;
 const Y_TICK_SPACING_PX = 24;
@@ -41,20 +42,28 @@ function tickLabel(value, unit) {
 
 /** Labels below `bottom`, and a grid line up to `top` for each. */
 export function xAxis(x, top, bottom) {
-  return svg("g", { class: "axis" }, x.ticks.map((tick) => {
-    const anchor = x.end - x(tick) < 20 ? "end" : "middle";
-    return [
-      svg("line", { x1: x(tick), x2: x(tick), y1: top, y2: bottom + 4 }),
-      svg("text", { x: x(tick), y: bottom + 17, "text-anchor": anchor }, tickLabel(tick, x.unit)),
-    ];
-  }));
+  return svg(
+    "g",
+    { class: "axis" },
+    x.ticks.map((tick) => {
+      const anchor = x.end - x(tick) < 20 ? "end" : "middle";
+      return [
+        svg("line", { x1: x(tick), x2: x(tick), y1: top, y2: bottom + 4 }),
+        svg("text", { x: x(tick), y: bottom + 17, "text-anchor": anchor }, tickLabel(tick, x.unit)),
+      ];
+    }),
+  );
 }
 
 export function yAxis(y, left, right) {
-  return svg("g", { class: "axis" }, y.ticks.map((tick) => [
-    svg("line", { x1: left, x2: right, y1: y(tick), y2: y(tick), class: tick === 0 && "zero" }),
-    svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, tickLabel(tick, y.unit)),
-  ]));
+  return svg(
+    "g",
+    { class: "axis" },
+    y.ticks.map((tick) => [
+      svg("line", { x1: left, x2: right, y1: y(tick), y2: y(tick), class: tick === 0 && "zero" }),
+      svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, tickLabel(tick, y.unit)),
+    ]),
+  );
 }
 
 export function canvas(width, height, label, ...children) {
@@ -69,6 +78,11 @@ export function pathThrough(points) {
 
 /** `entries` is a list of [class names of the swatch, label]. */
 export function legend(entries) {
-  return html("ul", { class: "legend" }, entries.map(([swatch, label]) =>
-    html("li", {}, html("i", { class: `swatch ${swatch}` }), label)));
+  return html(
+    "ul",
+    { class: "legend" },
+    entries.map(([swatch, label]) =>
+      html("li", {}, html("i", { class: `swatch ${swatch}` }), label),
+    ),
+  );
 }

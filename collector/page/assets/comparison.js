@@ -10,11 +10,23 @@ import { table } from "./table.js";
 import { badge, figureStrip, notices, remark, section, viewHeading } from "./widgets.js";
 
 const OUTCOME_TONES = {
-  better: "good", resolved: "good", shrank: "good", gone: "good",
-  worse: "bad", new: "bad", grew: "bad", remains: "warning",
+  better: "good",
+  resolved: "good",
+  shrank: "good",
+  gone: "good",
+  worse: "bad",
+  new: "bad",
+  grew: "bad",
+  remains: "warning",
 };
-const HEADLINE_METRICS =
-  ["gc_ratio", "pause_ms", "allocated_bytes", "survival", "duration_ms", "core_hours"];
+const HEADLINE_METRICS = [
+  "gc_ratio",
+  "pause_ms",
+  "allocated_bytes",
+  "survival",
+  "duration_ms",
+  "core_hours",
+];
 
 const compared = () => pageData().comparison;
 const outcomeBadge = (word) => word && badge(OUTCOME_TONES[word] ?? "plain", word);
@@ -28,16 +40,22 @@ function withInterval(text, interval, format) {
 /** For rows that are a difference with its `unit`. */
 function differenceColumns() {
   const side = (key, title) => ({
-    key, title, unit: "count",
-    cell: (row) => withInterval(formatted(row[key], row.unit), row[`${key}_interval`],
-      (end) => formatted(end, row.unit)),
+    key,
+    title,
+    unit: "count",
+    cell: (row) =>
+      withInterval(formatted(row[key], row.unit), row[`${key}_interval`], (end) =>
+        formatted(end, row.unit),
+      ),
   });
   const percent = (change) => signed(change, "share");
   return [
     side("before", "Before"),
     side("after", "After"),
     {
-      key: "change", title: "Change", unit: "share",
+      key: "change",
+      title: "Change",
+      unit: "share",
       cell: (row) => withInterval(percent(row.change), row.change_interval, percent),
     },
     { key: "verdict", title: "Verdict", cell: (row) => outcomeBadge(row.verdict) },
@@ -45,67 +63,108 @@ function differenceColumns() {
 }
 
 function differenceTable(name, differences) {
-  const rows = compared().metrics
-    .filter((metric) => differences[metric.name]?.before || differences[metric.name]?.after)
-    .map((metric) => ({ ...metric, ...differences[metric.name], title: capitalised(metric.title) }));
+  const rows = compared()
+    .metrics.filter((metric) => differences[metric.name]?.before || differences[metric.name]?.after)
+    .map((metric) => ({
+      ...metric,
+      ...differences[metric.name],
+      title: capitalised(metric.title),
+    }));
   const columns = [{ key: "title", title: "Figure" }, ...differenceColumns()];
   return table({ name, rows, columns, limit: rows.length });
 }
 
 function headlineFigures() {
   const { totals } = compared();
-  return figureStrip(HEADLINE_METRICS.filter((key) => isMeasured(totals[key])).map((key) => {
-    const { title, unit } = measureNamed(key);
-    const { before, after, verdict } = totals[key];
-    return {
-      key, title: capitalised(title), value: formatted(after, unit),
-      detail: [`was ${formatted(before, unit)} `, outcomeBadge(verdict)],
-    };
-  }));
+  return figureStrip(
+    HEADLINE_METRICS.filter((key) => isMeasured(totals[key])).map((key) => {
+      const { title, unit } = measureNamed(key);
+      const { before, after, verdict } = totals[key];
+      return {
+        key,
+        title: capitalised(title),
+        value: formatted(after, unit),
+        detail: [`was ${formatted(before, unit)} `, outcomeBadge(verdict)],
+      };
+    }),
+  );
 }
 
 function changesSection() {
   const { changes } = compared();
   const setting = (key, title) => ({
-    key, title, wide: true, value: (row) => row[key] ?? "not set",
+    key,
+    title,
+    wide: true,
+    value: (row) => row[key] ?? "not set",
     cell: (row) => (row[key] === null ? "not set" : html("code", {}, row[key])),
   });
   const name = {
-    key: "key", title: "Setting", wide: true,
-    cell: (row) =>
-      [html("code", {}, row.key), row.derived && html("small", {}, "follows from another change")],
+    key: "key",
+    title: "Setting",
+    wide: true,
+    cell: (row) => [
+      html("code", {}, row.key),
+      row.derived && html("small", {}, "follows from another change"),
+    ],
   };
-  return section("What changed", null, changes.length === 0
-    ? remark("No setting, JVM flag or version differs.")
-    : table({
-      name: "changes", rows: changes,
-      columns: [name, setting("before", "Before"), setting("after", "After")],
-    }));
+  return section(
+    "What changed",
+    null,
+    changes.length === 0
+      ? remark("No setting, JVM flag or version differs.")
+      : table({
+          name: "changes",
+          rows: changes,
+          columns: [name, setting("before", "Before"), setting("after", "After")],
+        }),
+  );
 }
 
 function comparisonSummary() {
   const { summary, verdict, advice, warnings, findings, conditions, totals } = compared();
   const perRecord = compared().per_record;
   return [
-    html("section", { class: `card verdict ${OUTCOME_TONES[verdict] ?? "plain"}` },
-      html("header", {},
-        html("p", { class: "where" }, outcomeBadge(verdict),
+    html(
+      "section",
+      { class: `card verdict ${OUTCOME_TONES[verdict] ?? "plain"}` },
+      html(
+        "header",
+        {},
+        html(
+          "p",
+          { class: "where" },
+          outcomeBadge(verdict),
           conditions.map(({ condition, tripped }) =>
-            badge(tripped ? "bad" : "plain", `${condition} ${tripped ? "tripped" : "passed"}`))),
+            badge(tripped ? "bad" : "plain", `${condition} ${tripped ? "tripped" : "passed"}`),
+          ),
+        ),
         html("h1", {}, summary),
-        advice && html("p", { class: "muted" }, advice))),
+        advice && html("p", { class: "muted" }, advice),
+      ),
+    ),
     notices("Read this with care", warnings),
     headlineFigures(),
     changesSection(),
-    findings.length > 0 && section("Findings", null, table({
-      name: "findings", rows: findings,
-      columns: [
-        { key: "status", title: "Status", cell: (row) => outcomeBadge(row.status) },
-        { key: "kind", title: "Kind" },
-        { key: "title", title: "Cause", wide: true },
-      ],
-    })),
-    section("Totals", link({ view: "flame" }, "Where it changed"), differenceTable("totals", totals)),
+    findings.length > 0 &&
+      section(
+        "Findings",
+        null,
+        table({
+          name: "findings",
+          rows: findings,
+          columns: [
+            { key: "status", title: "Status", cell: (row) => outcomeBadge(row.status) },
+            { key: "kind", title: "Kind" },
+            { key: "title", title: "Cause", wide: true },
+          ],
+        }),
+      ),
+    section(
+      "Totals",
+      link({ view: "flame" }, "Where it changed"),
+      differenceTable("totals", totals),
+    ),
     perRecord && section("For each record read", null, differenceTable("records", perRecord)),
   ];
 }
@@ -123,47 +182,76 @@ function comparisonStages() {
   if (!metric) return [viewHeading([], "Stages"), remark("Neither run has a stage.")];
 
   const ids = (key, title) => ({
-    key, title, value: (row) => row[key][0] ?? "none", cell: (row) => stageIds(row[key]),
+    key,
+    title,
+    value: (row) => row[key][0] ?? "none",
+    cell: (row) => stageIds(row[key]),
   });
   const columns = [
     { key: "name", title: "Stage", wide: true },
-    ids("before_ids", "Id before"), ids("after_ids", "Id after"),
+    ids("before_ids", "Id before"),
+    ids("after_ids", "Id after"),
     { key: "match", title: "Match", value: (row) => row.match ?? "no partner" },
     ...differenceColumns(),
   ];
   const holder = html("div");
-  const draw = () => setChildren(holder, table({
-    name: "stages", columns,
-    rows: stages.map((stage) => ({ ...stage, ...stage.metrics[metric.name], unit: metric.unit })),
-  }));
+  const draw = () =>
+    setChildren(
+      holder,
+      table({
+        name: "stages",
+        columns,
+        rows: stages.map((stage) => ({
+          ...stage,
+          ...stage.metrics[metric.name],
+          unit: metric.unit,
+        })),
+      }),
+    );
   const onchange = (event) => {
     metric = offered[event.target.selectedIndex];
     remember("metric", metric.name);
     draw();
   };
   draw();
-  return section("Stages, matched by what they do",
-    html("select", { "aria-label": "Figure", onchange }, offered.map((one) =>
-      html("option", { selected: one === metric }, capitalised(one.title)))),
-    holder);
+  return section(
+    "Stages, matched by what they do",
+    html(
+      "select",
+      { "aria-label": "Figure", onchange },
+      offered.map((one) => html("option", { selected: one === metric }, capitalised(one.title))),
+    ),
+    holder,
+  );
 }
 
 function comparisonSites() {
-  const side = (key, when, title, unit) =>
-    ({ key: `${key}_${when}`, title: `${title} ${when}`, unit, value: (row) => row[key][when] });
-  const place = (row) =>
-    [html("code", {}, row.place), row.class && html("small", {}, shortClass(row.class))];
-  return section("Sites that changed", null, table({
-    name: "sites", rows: compared().sites,
-    columns: [
-      { key: "place", title: "Site", wide: true, cell: place },
-      { key: "status", title: "Status", cell: (row) => outcomeBadge(row.status) },
-      side("allocated_bytes", "before", "Allocated", "bytes"),
-      side("allocated_bytes", "after", "Allocated", "bytes"),
-      side("gc_caused_ms", "before", "GC caused", "ms"),
-      side("gc_caused_ms", "after", "GC caused", "ms"),
-    ],
-  }));
+  const side = (key, when, title, unit) => ({
+    key: `${key}_${when}`,
+    title: `${title} ${when}`,
+    unit,
+    value: (row) => row[key][when],
+  });
+  const place = (row) => [
+    html("code", {}, row.place),
+    row.class && html("small", {}, shortClass(row.class)),
+  ];
+  return section(
+    "Sites that changed",
+    null,
+    table({
+      name: "sites",
+      rows: compared().sites,
+      columns: [
+        { key: "place", title: "Site", wide: true, cell: place },
+        { key: "status", title: "Status", cell: (row) => outcomeBadge(row.status) },
+        side("allocated_bytes", "before", "Allocated", "bytes"),
+        side("allocated_bytes", "after", "Allocated", "bytes"),
+        side("gc_caused_ms", "before", "GC caused", "ms"),
+        side("gc_caused_ms", "after", "GC caused", "ms"),
+      ],
+    }),
+  );
 }
 
 function comparisonFlame() {
@@ -173,15 +261,20 @@ function comparisonFlame() {
     return section("Flame graph", null, remark("It needs allocation samples from both runs."));
   }
   const known = (name) => name !== "survival" || keys.every((key) => totals.survival[key] !== null);
-  return section("Where it changed", null,
+  return section(
+    "Where it changed",
+    null,
     flameGraph(keys, flameWeights(known), CHANGE_PAINT),
-    remark("A frame is as wide as both runs together, so what went away still shows. ",
-      before.runs.length + after.runs.length > 2 && "This is the newest run of each side."));
+    remark(
+      "A frame is as wide as both runs together, so what went away still shows. ",
+      before.runs.length + after.runs.length > 2 && "This is the newest run of each side.",
+    ),
+  );
 }
 
 function sideName({ runs }) {
   const { label, id } = runs.at(-1);
-  return runs.length > 1 ? `${counted(runs.length, "run")}, up to ${label ?? id}` : label ?? id;
+  return runs.length > 1 ? `${counted(runs.length, "run")}, up to ${label ?? id}` : (label ?? id);
 }
 
 export function comparisonPage() {

@@ -14,17 +14,24 @@ const AXIS_ROOM_PX = 26;
 const OUTLIER_FACTOR = 2;
 
 function taskDot(task, [cx, cy], radius, marked) {
-  const describe = () => [`Task ${task.id}`, [
-    ["Partition", String(task.partition)],
-    ["Executor", task.executor],
-    ["Status", task.status],
-    ...["duration_ms", "allocated_bytes", "gc_caused_ms", "read_records"].map(metricColumn)
-      .map(({ key, title, unit }) => [title, formatted(task[key], unit)]),
-  ]];
+  const describe = () => [
+    `Task ${task.id}`,
+    [
+      ["Partition", String(task.partition)],
+      ["Executor", task.executor],
+      ["Status", task.status],
+      ...["duration_ms", "allocated_bytes", "gc_caused_ms", "read_records"]
+        .map(metricColumn)
+        .map(({ key, title, unit }) => [title, formatted(task[key], unit)]),
+    ],
+  ];
   const look = marked ? "red marked" : task.status === "succeeded" ? "blue" : "ink hollow";
   // The table below is the keyboard's way to a task.
-  return svg("a", { href: address({ view: "task", id: task.id }), tabindex: -1 },
-    svg("circle", { class: `dot ${look}`, cx, cy, r: radius + marked, ...tipped(describe) }));
+  return svg(
+    "a",
+    { href: address({ view: "task", id: task.id }), tabindex: -1 },
+    svg("circle", { class: `dot ${look}`, cx, cy, r: radius + marked, ...tipped(describe) }),
+  );
 }
 
 const dotRadius = (count) => (count <= 50 ? 5 : count <= 400 ? 3.5 : 2.5);
@@ -39,14 +46,19 @@ function swarmPlaces(tasks, key, x, middle, reach) {
     return piles.get(pile);
   });
   const rise = Math.min(step, (2 * reach) / Math.max(...piles.values()));
-  return tasks.map((task, i) =>
-    [x(task[key]), middle + Math.floor(ranks[i] / 2) * rise * (ranks[i] % 2 ? 1 : -1)]);
+  return tasks.map((task, i) => [
+    x(task[key]),
+    middle + Math.floor(ranks[i] / 2) * rise * (ranks[i] % 2 ? 1 : -1),
+  ]);
 }
 
 function quartileBox({ p25, median, p75 }, x, top, bottom) {
-  return svg("g", { class: "quartiles" },
+  return svg(
+    "g",
+    { class: "quartiles" },
     svg("rect", { x: x(p25), width: x(p75) - x(p25), y: top, height: bottom - top, rx: 3 }),
-    svg("line", { x1: x(median), x2: x(median), y1: top, y2: bottom }));
+    svg("line", { x1: x(median), x2: x(median), y1: top, y2: bottom }),
+  );
 }
 
 function swarm(width, allTasks, quartiles, chosenTask) {
@@ -61,18 +73,28 @@ function swarm(width, allTasks, quartiles, chosenTask) {
 
   const isSkewed = quartiles.max > OUTLIER_FACTOR * quartiles.p75 && quartiles.median > 0;
   const marked = tasks.findIndex((task) =>
-    chosenTask ? task === chosenTask : isSkewed && task[key] === quartiles.max);
+    chosenTask ? task === chosenTask : isSkewed && task[key] === quartiles.max,
+  );
   const callOut = () => {
     const [left, top] = places[marked];
     const factor = formatted(tasks[marked][key] / quartiles.median, "factor");
     const anchor = left > width - 100 ? "end" : left < 100 ? "start" : "middle";
-    return svg("text", { class: "called-out", x: left, y: top - 14, "text-anchor": anchor },
-      `Task ${tasks[marked].id}${quartiles.median > 0 ? `: ${factor} the median` : ""}`);
+    return svg(
+      "text",
+      { class: "called-out", x: left, y: top - 14, "text-anchor": anchor },
+      `Task ${tasks[marked].id}${quartiles.median > 0 ? `: ${factor} the median` : ""}`,
+    );
   };
   const dot = (i) => taskDot(tasks[i], places[i], dotRadius(tasks.length), i === marked);
-  return canvas(width, height, `Tasks by ${title}`,
-    xAxis(x, 0, bottom), quartileBox(quartiles, x, 4, bottom - 4),
-    tasks.map((task, i) => i !== marked && dot(i)), marked >= 0 && [dot(marked), callOut()]);
+  return canvas(
+    width,
+    height,
+    `Tasks by ${title}`,
+    xAxis(x, 0, bottom),
+    quartileBox(quartiles, x, 4, bottom - 4),
+    tasks.map((task, i) => i !== marked && dot(i)),
+    marked >= 0 && [dot(marked), callOut()],
+  );
 }
 
 function dotLegend(tasks) {
@@ -80,14 +102,17 @@ function dotLegend(tasks) {
   statuses.delete("succeeded");
   return legend([
     ["round blue", "A task"],
-    ...(statuses.size > 0 ? [["round ink hollow", `One that is ${[...statuses].join(" or ")}`]] : []),
+    ...(statuses.size > 0
+      ? [["round ink hollow", `One that is ${[...statuses].join(" or ")}`]]
+      : []),
     ["origin-none", "The middle half, and the median"],
   ]);
 }
 
 /** The tasks along the measure that the reader picks. `chosenTask`, if given, is marked. */
 export function taskSwarm({ tasks, quartiles }, chosenTask) {
-  const options = quartiles.filter((row) => row.max > 0)
+  const options = quartiles
+    .filter((row) => row.max > 0)
     .map((row) => ({ ...metricColumn(row.measure), row }));
   if (options.length === 0) return remark("No task has been measured yet.");
   const chosen = () => options.find((option) => option.key === parameter("measure")) ?? options[0];
@@ -103,30 +128,51 @@ export function taskSwarm({ tasks, quartiles }, chosenTask) {
 export function taskScatter({ tasks: allTasks }) {
   const tasks = allTasks.filter((task) => task.read_records !== null);
   const most = (key) => Math.max(0, ...tasks.map((task) => task[key]));
-  return most("read_records") === 0 ? null : fitted((width) => {
-    const bottom = SCATTER_HEIGHT_PX - AXIS_ROOM_PX - 16;
-    const x = scale({ high: most("read_records"), unit: "count", start: 60, end: width - 8 });
-    const y = scale({ high: most("duration_ms"), unit: "ms", start: bottom, end: 10 });
-    return canvas(width, SCATTER_HEIGHT_PX, "Duration against records read",
-      xAxis(x, y.end, bottom), yAxis(y, x.start, x.end),
-      svg("text", { x: x.end, y: SCATTER_HEIGHT_PX - 4, "text-anchor": "end" }, "Records read"),
-      tasks.map((task) =>
-        taskDot(task, [x(task.read_records), y(task.duration_ms)], dotRadius(tasks.length), false)));
-  });
+  return most("read_records") === 0
+    ? null
+    : fitted((width) => {
+        const bottom = SCATTER_HEIGHT_PX - AXIS_ROOM_PX - 16;
+        const x = scale({ high: most("read_records"), unit: "count", start: 60, end: width - 8 });
+        const y = scale({ high: most("duration_ms"), unit: "ms", start: bottom, end: 10 });
+        return canvas(
+          width,
+          SCATTER_HEIGHT_PX,
+          "Duration against records read",
+          xAxis(x, y.end, bottom),
+          yAxis(y, x.start, x.end),
+          svg("text", { x: x.end, y: SCATTER_HEIGHT_PX - 4, "text-anchor": "end" }, "Records read"),
+          tasks.map((task) =>
+            taskDot(
+              task,
+              [x(task.read_records), y(task.duration_ms)],
+              dotRadius(tasks.length),
+              false,
+            ),
+          ),
+        );
+      });
 }
 
 export function quartileTable({ quartiles }) {
   const rank = (key, title) => ({
-    key, title, unit: "count", cell: (row) => formatted(row[key], metricColumn(row.measure).unit),
+    key,
+    title,
+    unit: "count",
+    cell: (row) => formatted(row[key], metricColumn(row.measure).unit),
   });
   return table({
     name: "quartiles",
     rows: quartiles.filter((row) => row.max > 0),
     columns: [
       { key: "measure", title: "Measure", cell: (row) => metricColumn(row.measure).title },
-      rank("min", "Min"), rank("median", "Median"), rank("p75", "75th"), rank("max", "Max"),
+      rank("min", "Min"),
+      rank("median", "Median"),
+      rank("p75", "75th"),
+      rank("max", "Max"),
       {
-        key: "skew", title: "Max ÷ 75th", unit: "factor",
+        key: "skew",
+        title: "Max ÷ 75th",
+        unit: "factor",
         value: (row) => (row.p75 > 0 ? row.max / row.p75 : null),
       },
     ],

@@ -2,11 +2,19 @@
 import { pathThrough } from "./chart.js";
 import { html, svg } from "./dom.js";
 import { counted, formatted } from "./format.js";
-import { envelopeLane, heapLane, pauseLane, rateLane } from "./lanes.js";
+import { envelopeLane, heapLane, pauseLane, rateLane, stallLane } from "./lanes.js";
 import { link } from "./route.js";
 import {
-  barColumn, executorLink, executorOf, executorTitle, metricColumn, metricFacts, metricStrip, run,
-  survivalInterval, timelineOf,
+  barColumn,
+  executorLink,
+  executorOf,
+  executorTitle,
+  metricColumn,
+  metricFacts,
+  metricStrip,
+  run,
+  survivalInterval,
+  timelineOf,
 } from "./run.js";
 import { table } from "./table.js";
 import { timeline } from "./timeline.js";
@@ -18,16 +26,24 @@ const SPARK_HEIGHT = 22;
 /** The heap after each collection. The top of the box is the heap's limit. */
 function heapSpark(executor) {
   const { start_ms: start, end_ms: end, heap_max_bytes: limit } = executor;
-  const points = timelineOf(executor).pauses.filter((pause) => pause.heap_after_bytes !== null)
+  const points = timelineOf(executor)
+    .pauses.filter((pause) => pause.heap_after_bytes !== null)
     .map((pause) => [
       (SPARK_WIDTH * (pause.start_ms - start)) / (end - start),
       (SPARK_HEIGHT - 2) * (1 - pause.heap_after_bytes / limit) + 1,
     ]);
   if (points.length === 0 || !(end > start && limit > 0)) return formatted(null);
-  return svg("svg", { class: "spark", viewBox: `0 0 ${SPARK_WIDTH} ${SPARK_HEIGHT}`, role: "img",
-    "aria-label": "Heap after GC over time" },
-  svg("rect", { width: SPARK_WIDTH, height: SPARK_HEIGHT, rx: 3 }),
-  svg("path", { class: "trace blue", d: pathThrough([points[0], ...points]) }));
+  return svg(
+    "svg",
+    {
+      class: "spark",
+      viewBox: `0 0 ${SPARK_WIDTH} ${SPARK_HEIGHT}`,
+      role: "img",
+      "aria-label": "Heap after GC over time",
+    },
+    svg("rect", { width: SPARK_WIDTH, height: SPARK_HEIGHT, rx: 3 }),
+    svg("path", { class: "trace blue", d: pathThrough([points[0], ...points]) }),
+  );
 }
 
 function endBadge({ end, out_of_memory: ooms }) {
@@ -42,14 +58,23 @@ export function executorTable(limit) {
     !executor.counted && html("span", { class: "muted" }, " not in the totals"),
   ];
   return table({
-    name: "executors", rows: run().executors, sort: "-gc_ratio", limit,
+    name: "executors",
+    rows: run().executors,
+    sort: "-gc_ratio",
+    limit,
     columns: [
       { key: "id", title: "Executor", cell: name },
       { key: "host", title: "Host" },
-      metricColumn("gc_ratio"), barColumn("pause_ms"), metricColumn("full_gcs"),
-      metricColumn("allocated_bytes"), metricColumn("survival"), metricColumn("task_count"),
+      metricColumn("gc_ratio"),
+      barColumn("pause_ms"),
+      metricColumn("full_gcs"),
+      metricColumn("allocated_bytes"),
+      metricColumn("survival"),
+      metricColumn("task_count"),
       {
-        key: "old_after_gc_bytes", title: "Heap after GC", cell: heapSpark,
+        key: "old_after_gc_bytes",
+        title: "Heap after GC",
+        cell: heapSpark,
         help: "Over the executor's life. The top of the box is the heap's limit",
       },
       { key: "end", title: "End", cell: endBadge },
@@ -58,8 +83,12 @@ export function executorTable(limit) {
 }
 
 export function executorsView() {
-  return section("Executors", null, executorTable(50),
-    remark("▲ marks a GC ratio above 10%, as Spark's UI does."));
+  return section(
+    "Executors",
+    null,
+    executorTable(50),
+    remark("▲ marks a GC ratio above 10%, as Spark's UI does."),
+  );
 }
 
 export function pauseDetail({ young_gcs: young, full_gcs: full, stall_ms: stall }) {
@@ -69,7 +98,10 @@ export function pauseDetail({ young_gcs: young, full_gcs: full, stall_ms: stall 
 
 function pauseTable(life) {
   return table({
-    name: "pauses", rows: life.pauses, sort: "-duration_ms", limit: 8,
+    name: "pauses",
+    rows: life.pauses,
+    sort: "-duration_ms",
+    limit: 8,
     columns: [
       { key: "start_ms", title: "At", unit: "ms" },
       { key: "kind", title: "Kind" },
@@ -95,16 +127,25 @@ export function executorView(id) {
     executor.cores && counted(executor.cores, "core"),
   ];
   return [
-    viewHeading(crumbs, executorTitle(id), [shape.filter(Boolean).join(" · "), " · ", endBadge(executor)]),
+    viewHeading(crumbs, executorTitle(id), [
+      shape.filter(Boolean).join(" · "),
+      " · ",
+      endBadge(executor),
+    ]),
     metricStrip(executor, {
       gc_ratio: executor.task_count > 0 ? "of task time" : "of its lifetime",
       pause_ms: pauseDetail(executor),
       longest_pause_ms: null,
       allocated_bytes: formatted(executor.alloc_bytes_per_s, "bytes_per_s"),
       survival: survivalInterval(executor),
-      task_count: executor.failed_tasks > 0 && `${formatted(executor.failed_tasks, "count")} failed`,
+      task_count:
+        executor.failed_tasks > 0 && `${formatted(executor.failed_tasks, "count")} failed`,
     }),
-    section("Timeline", null, timeline(life, [heapLane, pauseLane, rateLane, envelopeLane])),
+    section(
+      "Timeline",
+      null,
+      timeline(life, [heapLane, pauseLane, stallLane, rateLane, envelopeLane]),
+    ),
     section("Pauses", null, pauseTable(life)),
     section("All figures", null, metricFacts(executor)),
   ];

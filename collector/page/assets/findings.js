@@ -2,8 +2,16 @@
 import { html } from "./dom.js";
 import { formatted, shortMethod } from "./format.js";
 import { link } from "./route.js";
-import { executorLink, executorOf, run, stageKey, stageLink, stageOf, stageTitle, taskOf }
-  from "./run.js";
+import {
+  executorLink,
+  executorOf,
+  run,
+  stageKey,
+  stageLink,
+  stageOf,
+  stageTitle,
+  taskOf,
+} from "./run.js";
 import { badge, pasteBox } from "./widgets.js";
 
 const SEVERITY_TONES = { critical: "bad", warning: "warning", notice: "plain" };
@@ -41,13 +49,19 @@ function whereabouts(finding) {
   const { site, task, executor } = finding;
   const stage = stageOfFinding(finding);
   const line = site?.line ? `:${site.line}` : "";
-  return html("p", { class: "where" },
+  return html(
+    "p",
+    { class: "where" },
     badge(SEVERITY_TONES[finding.severity], `${finding.kind} · ${finding.severity}`),
     stage && stageLink(stage, stageTitle(stage)),
     task !== null && link({ view: "task", id: task }, `Task ${task}`),
     executor !== null && executorLink(executor),
-    site?.method && link({ view: "flame", id: profileKeyOf(finding), find: site.method },
-      html("code", {}, shortMethod(site.method) + line)));
+    site?.method &&
+      link(
+        { view: "flame", id: profileKeyOf(finding), find: site.method },
+        html("code", {}, shortMethod(site.method) + line),
+      ),
+  );
 }
 
 function leverOf({ lever, paste, saving_ms: ms, saving_core_hours: coreHours }) {
@@ -64,18 +78,32 @@ function leverOf({ lever, paste, saving_ms: ms, saving_core_hours: coreHours }) 
 
 export function findingCard(finding, heading) {
   const evidence = finding.evidence.map((text, i) =>
-    html("li", {}, text, " ", evidenceLink(finding, finding.evidence_views[i])));
-  return html("section", { class: `card verdict ${SEVERITY_TONES[finding.severity]}` },
+    html("li", {}, text, " ", evidenceLink(finding, finding.evidence_views[i])),
+  );
+  return html(
+    "section",
+    { class: `card verdict ${SEVERITY_TONES[finding.severity]}` },
     html("header", {}, whereabouts(finding), html(heading, {}, finding.cause)),
-    html("div", { class: "pair" },
+    html(
+      "div",
+      { class: "pair" },
       html("div", {}, html("h3", {}, "Evidence"), html("ul", {}, evidence)),
-      html("div", {}, html("h3", {}, "What to change"), leverOf(finding))));
+      html("div", {}, html("h3", {}, "What to change"), leverOf(finding)),
+    ),
+  );
 }
 
 export function verdictCard() {
   const { findings, verdict } = run();
   if (findings.length > 0) return findingCard(findings[0], "h1");
-  return html("section", { class: "card verdict good" },
-    html("header", {}, html("p", { class: "where" }, badge("good", "no finding")),
-      html("h1", {}, verdict)));
+  return html(
+    "section",
+    { class: "card verdict good" },
+    html(
+      "header",
+      {},
+      html("p", { class: "where" }, badge("good", "no finding")),
+      html("h1", {}, verdict),
+    ),
+  );
 }

@@ -10,6 +10,7 @@ import { choice, remark, toggle } from "./widgets.js";
 const FRAME_HEIGHT_PX = 22;
 const FRAME_LEAST_PX = 2;
 const FRAME_LABEL_PX = 28;
+const SLIVER_ROWS = 3;
 
 /** The weights, with those marked that were not measured. `known` says so by a metric's name. */
 export function flameWeights(known) {
@@ -23,7 +24,8 @@ export function flameWeights(known) {
 /** The boxes to draw: the focus and its callers at full width, and all that it calls. */
 function flameBoxes(focus, leastShare) {
   const boxes = [];
-  for (let node = focus.parent; node; node = node.parent) boxes.unshift({ node, left: 0, share: 1 });
+  for (let node = focus.parent; node; node = node.parent)
+    boxes.unshift({ node, left: 0, share: 1 });
   const pending = [{ node: focus, left: 0, share: 1 }];
   for (const box of pending) {
     let { left } = box;
@@ -46,21 +48,26 @@ function neighbour(boxes, index, key) {
 }
 
 function flameFrame({ node, left, share }, width, { focus, found, paint }) {
-  const frame = html("div", { class: `frame ${paint.look(node)}`, role: "button" },
-    share * width >= FRAME_LABEL_PX && node.frame.label);
+  const frame = html(
+    "div",
+    { class: `frame ${paint.look(node)}`, role: "button" },
+    share * width >= FRAME_LABEL_PX && node.frame.label,
+  );
   frame.tabIndex = node === focus ? 0 : -1;
   frame.ariaLabel = node.frame.name;
   frame.classList.toggle("caller", node.depth < focus.depth);
   if (found) frame.classList.add(found.frames.has(node.frame) ? "found" : "passed");
-  frame.style.cssText =
-    `left:${100 * left}%;width:${100 * share}%;top:${node.depth * FRAME_HEIGHT_PX}px`;
+  frame.style.cssText = `left:${100 * left}%;width:${100 * share}%;top:${node.depth * FRAME_HEIGHT_PX}px`;
   return frame;
 }
 
 function flameCanvas(width, scene, zoom) {
   const { root, focus, paint, unit } = scene;
   if (root.value === 0) return remark("Nothing in this profile has that weight.");
-  const boxes = flameBoxes(focus, FRAME_LEAST_PX / width);
+  const all = flameBoxes(focus, FRAME_LEAST_PX / width);
+  // Far below the last label, slivers would only make the graph tall. Zooming in shows them.
+  const lastLabelled = all.findLast((box) => box.share * width >= FRAME_LABEL_PX) ?? all[0];
+  const boxes = all.filter((box) => box.node.depth <= lastLabelled.node.depth + SLIVER_ROWS);
   const frames = boxes.map((box) => flameFrame(box, width, scene));
   const onFrame = (act) => (event) => {
     const index = frames.indexOf(event.target);
@@ -69,8 +76,10 @@ function flameCanvas(width, scene, zoom) {
   };
   const describe = onFrame((event, node) =>
     showTip(event, node.frame.name, [
-      ...paint.facts(node, root, unit), ["Samples", formatted(Math.round(samplesOf(node)), "count")],
-    ]));
+      ...paint.facts(node, root, unit),
+      ["Samples", formatted(Math.round(samplesOf(node)), "count")],
+    ]),
+  );
   const onkeydown = onFrame((event, node, index) => {
     if (event.key === "Enter" || event.key === " ") zoom(node);
     else if (event.key === "Escape") zoom(root);
@@ -78,10 +87,19 @@ function flameCanvas(width, scene, zoom) {
     else frames[boxes.indexOf(neighbour(boxes, index, event.key))]?.focus();
     event.preventDefault();
   });
-  const graph = html("div", {
-    class: "flame", onkeydown, onclick: onFrame((event, node) => zoom(node)),
-    onpointermove: describe, onfocusin: describe, onpointerleave: hideTip, onfocusout: hideTip,
-  }, frames);
+  const graph = html(
+    "div",
+    {
+      class: "flame",
+      onkeydown,
+      onclick: onFrame((event, node) => zoom(node)),
+      onpointermove: describe,
+      onfocusin: describe,
+      onpointerleave: hideTip,
+      onfocusout: hideTip,
+    },
+    frames,
+  );
   graph.style.height = `${(boxes.at(-1).node.depth + 1) * FRAME_HEIGHT_PX}px`;
   return graph;
 }
@@ -91,16 +109,24 @@ function flameControls(weights, weight, change) {
     remember("zoom", null);
     change(name, value);
   };
-  return html("div", { class: "controls" },
+  return html(
+    "div",
+    { class: "controls" },
     choice("Weight", weights, weight, (chosen) => change("weight", chosen.key)),
-    toggle("Fold Spark, Scala and JDK", parameter("fold") !== "no",
-      (on) => reshape("fold", on ? null : "no")),
-    toggle("Bottom up", parameter("bottom-up") === "yes",
-      (on) => reshape("bottom-up", on ? "yes" : null)),
+    toggle("Fold Spark, Scala and JDK", parameter("fold") !== "no", (on) =>
+      reshape("fold", on ? null : "no"),
+    ),
+    toggle("Bottom up", parameter("bottom-up") === "yes", (on) =>
+      reshape("bottom-up", on ? "yes" : null),
+    ),
     html("input", {
-      type: "search", placeholder: "Search frames", "aria-label": "Search frames",
-      value: parameter("find"), oninput: (event) => change("find", event.target.value),
-    }));
+      type: "search",
+      placeholder: "Search frames",
+      "aria-label": "Search frames",
+      value: parameter("find"),
+      oninput: (event) => change("find", event.target.value),
+    }),
+  );
 }
 
 /** `keys` names one profile, or two to compare. `paint` is one of flame_paint.js. */
@@ -113,19 +139,29 @@ export function flameGraph(keys, weights, paint) {
 
   function update() {
     const { key: weight, unit } = chosenWeight();
-    const shape =
-      { weight, folded: parameter("fold") !== "no", inverted: parameter("bottom-up") === "yes" };
+    const shape = {
+      weight,
+      folded: parameter("fold") !== "no",
+      inverted: parameter("bottom-up") === "yes",
+    };
     const root = builtFor === JSON.stringify(shape) ? scene.root : flameTree(keys, shape);
     const focus = namedNode(root, parameter("zoom"));
     const found = parameter("find") ? searchTree(root, parameter("find")) : null;
     builtFor = JSON.stringify(shape);
     scene = { root, focus, found, paint, unit };
-    setChildren(status,
-      html("span", {}, focus === root ? "All" : focus.frame.label, ": ",
-        paint.total(focus.sides, root, unit)),
+    setChildren(
+      status,
+      html(
+        "span",
+        {},
+        focus === root ? "All" : focus.frame.label,
+        ": ",
+        paint.total(focus.sides, root, unit),
+      ),
       html("span", {}, `From ${counted(Math.round(samplesOf(focus)), "sample")}`),
       found && html("span", {}, "Found: ", paint.total(found.sides, root, unit)),
-      focus !== root && html("button", { class: "more", onclick: () => zoom(root) }, "Zoom out"));
+      focus !== root && html("button", { class: "more", onclick: () => zoom(root) }, "Zoom out"),
+    );
     graph.redraw();
   }
   function change(name, value) {
@@ -139,5 +175,9 @@ export function flameGraph(keys, weights, paint) {
   }
 
   update();
-  return [flameControls(weights, chosenWeight(), change), status, graph, legend(paint.legend)];
+  return [
+    flameControls(weights, chosenWeight(), change),
+    html("div", { class: "lane-head" }, status, legend(paint.legend)),
+    graph,
+  ];
 }

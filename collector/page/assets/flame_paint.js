@@ -15,8 +15,9 @@ export const ORIGIN_PAINT = {
     ["Weight", formatted(node.value, unit)],
     ["Share", formatted(node.value / root.value, "share")],
   ],
-  total: ([value], root, unit) => formatted(value, unit)
-    + (value < root.value ? `, ${formatted(value / root.value, "share")} of all` : ""),
+  total: ([value], root, unit) =>
+    formatted(value, unit) +
+    (value < root.value ? `, ${formatted(value / root.value, "share")} of all` : ""),
 };
 
 // How far apart the sides of a frame must be, as a share of the larger, for each shade.

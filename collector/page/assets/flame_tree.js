@@ -27,9 +27,17 @@ function frameOf(number, line) {
   if (!knownFrames.has(key)) {
     const { name, origin } = tablesOfStacks().names[number];
     const place = line ? `:${line}` : "";
-    knownFrames.set(key, line === null
-      ? { name, label: shortClass(name), origin: "class" }
-      : { name: name + place, label: shortMethod(name) + place, origin });
+    const isGlue = name.includes("$$Lambda");
+    knownFrames.set(
+      key,
+      line === null
+        ? { name, label: shortClass(name), origin: "class" }
+        : {
+            name: name + place,
+            label: shortMethod(name) + place,
+            origin: isGlue ? "glue" : origin,
+          },
+    );
   }
   return knownFrames.get(key);
 }
@@ -44,15 +52,15 @@ function callsTo(number) {
   return calls.reverse();
 }
 
-const isGlue = (frame) => frame.name.includes("$$Lambda");
-const isOwn = (frame) => frame.origin === "user" || (frame.origin === "generated" && !isGlue(frame));
+const isOwn = (frame) => frame.origin === "user" || frame.origin === "generated";
 
 /** The user's frames and the call that the last of them made, else the nearest frame of Spark's. */
 function foldedCalls(calls) {
   const own = calls.filter(isOwn);
-  const next = own.length > 0
-    ? calls.slice(calls.findLastIndex(isOwn) + 1).find((frame) => !isGlue(frame))
-    : calls.findLast((frame) => frame.origin === "spark" || frame.origin === "library");
+  const next =
+    own.length > 0
+      ? calls.slice(calls.findLastIndex(isOwn) + 1).find((frame) => frame.origin !== "glue")
+      : calls.findLast((frame) => frame.origin === "spark" || frame.origin === "library");
   return [...(own.length > 0 ? own : [FOLDED_FRAME]), ...(next ? [next] : [])];
 }
 
@@ -131,7 +139,8 @@ export function namedNode(root, name) {
 export function searchTree(root, text) {
   const wanted = text.toLowerCase();
   const frames = new Set(
-    [...knownFrames.values()].filter((frame) => frame.name.toLowerCase().includes(wanted)));
+    [...knownFrames.values()].filter((frame) => frame.name.toLowerCase().includes(wanted)),
+  );
   const found = flameNode(null, null);
   for (const row of root.rows) {
     if (row.path.some((frame) => frames.has(frame))) addRow(found, row);

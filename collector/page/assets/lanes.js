@@ -24,9 +24,12 @@ function trace(points, look, x, y) {
 }
 
 function limitLine({ title, bytes }, x, y) {
-  return svg("g", { class: "limit" },
+  return svg(
+    "g",
+    { class: "limit" },
     svg("line", { x1: x.start, x2: x.end, y1: y(bytes), y2: y(bytes) }),
-    svg("text", { x: x.start + 6, y: y(bytes) - 5 }, `${title} ${formatted(bytes, "bytes")}`));
+    svg("text", { x: x.start + 6, y: y(bytes) - 5 }, `${title} ${formatted(bytes, "bytes")}`),
+  );
 }
 
 function pauseStop(pause) {
@@ -44,24 +47,37 @@ function pauseStop(pause) {
 function pulseLane(title, unit, pulses, series, limits = []) {
   const peaks = series.map(({ of }) => largest(pulses.map(of)));
   const shown = series.filter((one, i) => peaks[i] > LEAST_SERIES_SHARE * largest(peaks));
-  return shown.length > 0 && {
-    title, unit, height: shown.length > 1 ? 170 : 110,
-    high: largest([...peaks, ...limits.map((limit) => limit.bytes)]),
-    keys: shown.length > 1 ? shown.map((one) => [`line ${one.look}`, one.title]) : [],
-    draw: (x, y) => [
-      shown.map(({ look, of }) => trace(pulses.map((p) => [p.time_ms, of(p)]), look, x, y)),
-      limits.map((limit) => limitLine(limit, x, y)),
-    ],
-    stops: pulses.map((pulse) => ({
-      time: pulse.time_ms, title,
-      facts: () => shown.map((one) => [one.title, formatted(one.of(pulse), unit)]),
-    })),
-  };
+  return (
+    shown.length > 0 && {
+      title,
+      unit,
+      height: shown.length > 1 ? 170 : 110,
+      high: largest([...peaks, ...limits.map((limit) => limit.bytes)]),
+      keys: shown.length > 1 ? shown.map((one) => [`line ${one.look}`, one.title]) : [],
+      draw: (x, y) => [
+        shown.map(({ look, of }) =>
+          trace(
+            pulses.map((p) => [p.time_ms, of(p)]),
+            look,
+            x,
+            y,
+          ),
+        ),
+        limits.map((limit) => limitLine(limit, x, y)),
+      ],
+      stops: pulses.map((pulse) => ({
+        time: pulse.time_ms,
+        title,
+        facts: () => shown.map((one) => [one.title, formatted(one.of(pulse), unit)]),
+      })),
+    }
+  );
 }
 
 export function heapLane({ pauses, pulses, executor, pause_count: pauseCount }) {
   const limits = isKnown(executor.heap_max_bytes)
-    ? [{ title: "Heap limit", bytes: executor.heap_max_bytes }] : [];
+    ? [{ title: "Heap limit", bytes: executor.heap_max_bytes }]
+    : [];
   const measured = pauses.filter((pause) => isKnown(pause.heap_after_bytes));
   if (measured.length === 0) {
     const used = { title: "In use", look: "blue filled", of: (pulse) => pulse.heap_used_bytes };
@@ -70,15 +86,28 @@ export function heapLane({ pauses, pulses, executor, pause_count: pauseCount }) 
   const before = (pause) => [pause.start_ms, pause.heap_before_bytes];
   const after = (pause) => [pause.start_ms + pause.duration_ms, pause.heap_after_bytes];
   // The saw of rise and fall needs every pause, and room. Otherwise its outline is drawn.
-  const hasRoom = (x) => pauses.length === pauseCount && x.end - x.start > TOOTH_PX
-    * measured.filter((pause) => x(pause.start_ms) >= x.start && x(pause.start_ms) <= x.end).length;
+  const hasRoom = (x) =>
+    pauses.length === pauseCount &&
+    x.end - x.start >
+      TOOTH_PX *
+        measured.filter((pause) => x(pause.start_ms) >= x.start && x(pause.start_ms) <= x.end)
+          .length;
   return {
-    title: "Heap", unit: "bytes", height: 170,
+    title: "Heap",
+    unit: "bytes",
+    height: 170,
     high: largest([executor.heap_max_bytes, ...measured.map((pause) => pause.heap_before_bytes)]),
-    keys: [["line sky", "Before each pause"], ["line blue", "After it"]],
+    keys: [
+      ["line sky", "Before each pause"],
+      ["line blue", "After it"],
+    ],
     draw: (x, y) => [
-      trace(hasRoom(x) ? measured.flatMap((p) => [before(p), after(p)]) : measured.map(before),
-        "sky thin filled", x, y),
+      trace(
+        hasRoom(x) ? measured.flatMap((p) => [before(p), after(p)]) : measured.map(before),
+        "sky thin filled",
+        x,
+        y,
+      ),
       trace(measured.map(after), "blue filled", x, y),
       limits.map((limit) => limitLine(limit, x, y)),
     ],
@@ -88,26 +117,43 @@ export function heapLane({ pauses, pulses, executor, pause_count: pauseCount }) 
 
 // In the order in which they are drawn.
 const PAUSE_LOOKS = {
-  other: "grey", cycle: "green", cleanup: "grey", young: "blue", remark: "purple", full: "red",
+  other: "grey",
+  cycle: "green",
+  cleanup: "grey",
+  young: "blue",
+  remark: "purple",
+  full: "red",
 };
 
 export function pauseLane({ pauses }) {
   const kinds = Object.keys(PAUSE_LOOKS).filter((kind) => pauses.some((p) => p.kind === kind));
-  const stems = (kind, x, y) => pauses.filter((pause) => pause.kind === kind).map((pause) => {
-    const [left, top] = [x(pause.start_ms), Math.min(y(pause.duration_ms), y(0) - 1)];
-    // A head tells full collections apart without their colour.
-    const head = kind === "full" ? "m-2.5 0h5l-2.5 -4z" : "";
-    return `M${left.toFixed(1)} ${y(0)}V${top.toFixed(1)}${head}`;
-  }).join("");
-  return pauses.length > 0 && {
-    title: "Pauses", unit: "ms", height: 130,
-    high: largest(pauses.map((pause) => pause.duration_ms)),
-    keys: kinds.map((kind) =>
-      [`${kind === "full" ? "arrow" : "stem"} ${PAUSE_LOOKS[kind]}`, capitalised(kind)]),
-    draw: (x, y) => kinds.map((kind) =>
-      svg("path", { class: `stems ${PAUSE_LOOKS[kind]}`, d: stems(kind, x, y) })),
-    stops: pauses.map(pauseStop),
-  };
+  const stems = (kind, x, y) =>
+    pauses
+      .filter((pause) => pause.kind === kind)
+      .map((pause) => {
+        const [left, top] = [x(pause.start_ms), Math.min(y(pause.duration_ms), y(0) - 1)];
+        // A head tells full collections apart without their colour.
+        const head = kind === "full" ? "m-2.5 0h5l-2.5 -4z" : "";
+        return `M${left.toFixed(1)} ${y(0)}V${top.toFixed(1)}${head}`;
+      })
+      .join("");
+  return (
+    pauses.length > 0 && {
+      title: "Pauses",
+      unit: "ms",
+      height: 130,
+      high: largest(pauses.map((pause) => pause.duration_ms)),
+      keys: kinds.map((kind) => [
+        `${kind === "full" ? "arrow" : "stem"} ${PAUSE_LOOKS[kind]}`,
+        capitalised(kind),
+      ]),
+      draw: (x, y) =>
+        kinds.map((kind) =>
+          svg("path", { class: `stems ${PAUSE_LOOKS[kind]}`, d: stems(kind, x, y) }),
+        ),
+      stops: pauses.map(pauseStop),
+    }
+  );
 }
 
 export function rateLane({ pulses }) {
@@ -115,9 +161,27 @@ export function rateLane({ pulses }) {
   return pulseLane("Allocation rate", "bytes_per_s", pulses, [rate]);
 }
 
+/** Under ZGC and Shenandoah, threads that wait for memory are the cost that pauses do not show. */
+export function stallLane({ pulses }) {
+  const steps = pulses
+    .slice(1)
+    .map((pulse, i) => ({
+      time_ms: pulse.time_ms,
+      waiting: (pulse.stall_ms - pulses[i].stall_ms) / (pulse.time_ms - pulses[i].time_ms),
+    }));
+  const stalls = { title: "Of one thread's time", look: "red filled", of: (step) => step.waiting };
+  return pulseLane(
+    "Allocation stalls",
+    "share",
+    steps.filter((step) => isKnown(step.waiting)),
+    [stalls],
+  );
+}
+
 const ENVELOPE_SERIES = [
   {
-    title: "Resident in all", look: "grey filled",
+    title: "Resident in all",
+    look: "grey filled",
     of: (pulse) => sumOfKnown(pulse.resident_bytes, pulse.children_resident_bytes),
   },
   { title: "Child processes", look: "red", of: (pulse) => pulse.children_resident_bytes },
@@ -125,7 +189,8 @@ const ENVELOPE_SERIES = [
   { title: "Execution", look: "orange", of: (pulse) => pulse.execution_bytes },
   { title: "Storage", look: "green", of: (pulse) => pulse.storage_bytes },
   {
-    title: "Direct and off-heap", look: "purple dashed",
+    title: "Direct and off-heap",
+    look: "purple dashed",
     of: (pulse) => sumOfKnown(pulse.direct_bytes, pulse.off_heap_bytes),
   },
   { title: "Metaspace", look: "sky dashed", of: (pulse) => pulse.metaspace_bytes },
@@ -139,11 +204,21 @@ export function envelopeLane({ pulses, executor }) {
   const configured = executor.memory_bytes;
   if (container > 0 && !(configured > 0 && container > SHARED_CGROUP_FACTOR * configured)) {
     const used = { title: "Container", look: "ink", of: (pulse) => pulse.container_used_bytes };
-    return pulseLane("Memory", "bytes", pulses, [...ENVELOPE_SERIES, used],
-      [{ title: "Container limit", bytes: container }]);
+    return pulseLane(
+      "Memory",
+      "bytes",
+      pulses,
+      [...ENVELOPE_SERIES, used],
+      [{ title: "Container limit", bytes: container }],
+    );
   }
   // Local mode and a plain JVM ask for a heap only, which is no limit on the process.
   const hasOverhead = configured > executor.heap_max_bytes;
-  return pulseLane("Memory", "bytes", pulses, ENVELOPE_SERIES,
-    hasOverhead ? [{ title: "Heap and overhead as configured,", bytes: configured }] : []);
+  return pulseLane(
+    "Memory",
+    "bytes",
+    pulses,
+    ENVELOPE_SERIES,
+    hasOverhead ? [{ title: "Heap and overhead as configured,", bytes: configured }] : [],
+  );
 }

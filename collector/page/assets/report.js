@@ -3,10 +3,17 @@ import { pageData } from "./data.js";
 import { executorTable, executorsView, executorView, pauseDetail } from "./executors.js";
 import { executorToShow, findingCard, stageOfFinding, verdictCard } from "./findings.js";
 import { counted, formatted } from "./format.js";
-import { envelopeLane, heapLane, pauseLane } from "./lanes.js";
+import { envelopeLane, heapLane, pauseLane, stallLane } from "./lanes.js";
 import { link } from "./route.js";
 import {
-  executorLink, executorTitle, metricStrip, run, stageLink, stageNumber, survivalInterval, timelineOf,
+  executorLink,
+  executorTitle,
+  metricStrip,
+  run,
+  stageLink,
+  stageNumber,
+  survivalInterval,
+  timelineOf,
 } from "./run.js";
 import { settingsView } from "./settings.js";
 import { flameView, siteTable, sitesView } from "./sites.js";
@@ -20,20 +27,27 @@ const OVERVIEW_ROWS = 5;
 function leadingChart(finding) {
   const stage = stageOfFinding(finding);
   if (stage && finding.evidence_views[0] === "tasks") {
-    return tasksSection(stage, `Tasks of stage ${stageNumber(stage)}`, stageLink(stage, "The stage"));
+    return tasksSection(
+      stage,
+      `Tasks of stage ${stageNumber(stage)}`,
+      stageLink(stage, "The stage"),
+    );
   }
   const executor = executorToShow(finding);
-  const lanes = finding?.kind === "container-kill" ? [envelopeLane] : [heapLane, pauseLane];
-  return section(`${executorTitle(executor.id)} over time`,
+  const lanes =
+    finding?.kind === "container-kill" ? [envelopeLane] : [heapLane, pauseLane, stallLane];
+  return section(
+    `${executorTitle(executor.id)} over time`,
     executorLink(executor.id, "The whole timeline"),
-    timeline(timelineOf(executor), lanes));
+    timeline(timelineOf(executor), lanes),
+  );
 }
 
 function overview() {
-  const { findings, totals, notes, complete, stages } = run();
+  const { findings, totals, notes, complete, running, stages } = run();
   return [
     verdictCard(),
-    notices(complete ? "Notes" : "This recording is incomplete", notes),
+    notices(complete || running ? "Notes" : "This recording is incomplete", notes),
     metricStrip(totals, {
       gc_ratio: totals.task_count > 0 ? "of task time" : "of its lifetime",
       pause_ms: pauseDetail(totals),
@@ -44,8 +58,11 @@ function overview() {
     }),
     findings.slice(1).map((finding) => findingCard(finding, "h2")),
     leadingChart(findings[0]),
-    section("Code that causes GC", link({ view: "flame" }, "Flame graph"),
-      siteTable("app", OVERVIEW_ROWS, "lines")),
+    section(
+      "Code that causes GC",
+      link({ view: "flame" }, "Flame graph"),
+      siteTable("app", OVERVIEW_ROWS, "lines"),
+    ),
     stages.length > 0 && section("Stages", null, stageTable(OVERVIEW_ROWS)),
     section("Executors", null, executorTable(OVERVIEW_ROWS)),
   ];

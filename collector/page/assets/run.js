@@ -47,8 +47,9 @@ const distributions = new Map();
 /** The stage's { tasks, quartiles }. */
 export function distributionOf(stage) {
   if (!distributions.has(stage)) {
-    const { tasks, quartiles } = pageData().distributions
-      .find((one) => one.stage === stage.id && one.attempt === stage.attempt);
+    const { tasks, quartiles } = pageData().distributions.find(
+      (one) => one.stage === stage.id && one.attempt === stage.attempt,
+    );
     distributions.set(stage, { tasks: unpacked(tasks), quartiles: unpacked(quartiles) });
   }
   return distributions.get(stage);
@@ -82,8 +83,12 @@ const ROUGH_INTERVAL = 0.2;
 
 function survivalCell(row) {
   const isRough = row.survival_high - row.survival_low > ROUGH_INTERVAL;
-  return html("span", { title: survivalInterval(row) },
-    isRough && "~", formatted(row.survival, "share"));
+  return html(
+    "span",
+    { title: survivalInterval(row) },
+    isRough && "~",
+    formatted(row.survival, "share"),
+  );
 }
 
 const METRIC_CELLS = { gc_ratio: (row) => gcRatio(row.gc_ratio), survival: survivalCell };
@@ -91,11 +96,18 @@ const METRIC_CELLS = { gc_ratio: (row) => gcRatio(row.gc_ratio), survival: survi
 let metricColumns = null;
 
 function allMetricColumns() {
-  metricColumns ??= new Map([...unpacked(pageData().metrics), ...DERIVED_METRICS].map(
-    ({ name: key, title, unit }) => [key, {
-      key, unit, title: capitalised(title), help: METRIC_HELP[key],
-      cell: METRIC_CELLS[key] ?? ((row) => formatted(row[key], unit)),
-    }]));
+  metricColumns ??= new Map(
+    [...unpacked(pageData().metrics), ...DERIVED_METRICS].map(({ name: key, title, unit }) => [
+      key,
+      {
+        key,
+        unit,
+        title: capitalised(title),
+        help: METRIC_HELP[key],
+        cell: METRIC_CELLS[key] ?? ((row) => formatted(row[key], unit)),
+      },
+    ]),
+  );
   return metricColumns;
 }
 
@@ -110,14 +122,23 @@ export function survivalInterval({ survival_low: low, survival_high: high }) {
 
 /** `details` maps each metric to show to the small text under it, or to null. */
 export function metricStrip(row, details) {
-  return figureStrip(Object.entries(details).map(([key, detail]) => {
-    const column = metricColumn(key);
-    return { ...column, value: column.cell(row), detail: row[key] === null ? "not measured" : detail };
-  }));
+  return figureStrip(
+    Object.entries(details).map(([key, detail]) => {
+      const column = metricColumn(key);
+      return {
+        ...column,
+        value: column.cell(row),
+        detail: row[key] === null ? "not measured" : detail,
+      };
+    }),
+  );
 }
 
 /** Every metric of the row that was measured and is not 0. */
 export function metricFacts(row) {
-  return factList([...allMetricColumns().values()]
-    .filter(({ key }) => row[key]).map((column) => [column.title, column.cell(row)]));
+  return factList(
+    [...allMetricColumns().values()]
+      .filter(({ key }) => row[key])
+      .map((column) => [column.title, column.cell(row)]),
+  );
 }

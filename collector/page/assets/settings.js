@@ -5,8 +5,12 @@ import { executorTitle, run } from "./run.js";
 import { table } from "./table.js";
 import { section } from "./widgets.js";
 
-const codeColumn = (key, title) =>
-  ({ key, title, wide: true, cell: (row) => html("code", {}, row[key]) });
+const codeColumn = (key, title) => ({
+  key,
+  title,
+  wide: true,
+  cell: (row) => html("code", {}, row[key]),
+});
 
 /** A row for each value that a flag has on some JVM. */
 function flagRows() {
@@ -19,7 +23,9 @@ function flagRows() {
       rows.get(identity).ids.push(executor.id);
     }
   }
-  return [...rows.values()].sort((a, b) => b.setBy.localeCompare(a.setBy) || a.key.localeCompare(b.key));
+  return [...rows.values()].sort(
+    (a, b) => b.setBy.localeCompare(a.setBy) || a.key.localeCompare(b.key),
+  );
 }
 
 function holders({ ids }) {
@@ -30,16 +36,30 @@ function holders({ ids }) {
 export function settingsView() {
   const settings = Object.entries(run().app.settings).map(([key, value]) => ({ key, value }));
   return [
-    section("Spark settings", null, table({
-      name: "settings", rows: settings, limit: settings.length,
-      columns: [codeColumn("key", "Setting"), codeColumn("value", "Value")],
-    })),
-    section("JVM flags in force", null, table({
-      name: "flags", rows: flagRows(), limit: 100,
-      columns: [
-        codeColumn("key", "Flag"), codeColumn("value", "Value"),
-        { key: "setBy", title: "Set by" }, { key: "where", title: "Where", value: holders },
-      ],
-    })),
+    section(
+      "Spark settings",
+      null,
+      table({
+        name: "settings",
+        rows: settings,
+        limit: settings.length,
+        columns: [codeColumn("key", "Setting"), codeColumn("value", "Value")],
+      }),
+    ),
+    section(
+      "JVM flags in force",
+      null,
+      table({
+        name: "flags",
+        rows: flagRows(),
+        limit: 100,
+        columns: [
+          codeColumn("key", "Flag"),
+          codeColumn("value", "Value"),
+          { key: "setBy", title: "Set by" },
+          { key: "where", title: "Where", value: holders },
+        ],
+      }),
+    ),
   ];
 }

@@ -41,27 +41,64 @@ function drawMasthead(page) {
   const home = pageData().live ? html("a", { class: "brand", href: "./" }) : null;
   const brand = home ?? html("span", { class: "brand" });
   brand.textContent = "edenscope";
-  setChildren(document.getElementById("masthead"),
-    html("div", { class: "identity" },
-      html("div", {},
-        html("p", {}, brand, html("span", { class: "muted" }, "/"), html("strong", {}, page.title),
-          " ", pageData().live && page.changing && badge("good", "live")),
-        html("p", { class: "muted" }, page.facts.filter(Boolean).join(" · "))),
-      themeButton()),
-    html("nav", { "aria-label": "Views" }, tabsOf(page).map(([name, view]) =>
-      html("a", { href: address({ view: name }), "data-view": name }, view.tab))));
+  setChildren(
+    document.getElementById("masthead"),
+    html(
+      "div",
+      { class: "identity" },
+      html(
+        "div",
+        {},
+        html(
+          "p",
+          {},
+          brand,
+          html("span", { class: "muted" }, "/"),
+          html("strong", {}, page.title),
+          " ",
+          pageData().live && page.changing && badge("good", "live"),
+        ),
+        html("p", { class: "muted" }, page.facts.filter(Boolean).join(" · ")),
+      ),
+      themeButton(),
+    ),
+    html(
+      "nav",
+      { "aria-label": "Views" },
+      tabsOf(page).map(([name, view]) =>
+        html("a", { href: address({ view: name }), "data-view": name }, view.tab),
+      ),
+    ),
+  );
 }
 
 function drawColophon(page) {
   const { summarised = [], version } = pageData();
   const tabCount = tabsOf(page).length;
-  setChildren(document.getElementById("colophon"),
-    summarised.length > 0 && html("p", { id: "summarised" },
-      html("strong", {}, "This page summarises. "), summarised.join(" "),
-      " Totals cover everything, and ", html("code", {}, "edenscope export"), " gives every row."),
-    html("p", {}, `edenscope ${version}`,
-      tabCount > 0 && html("span", { class: "screen" },
-        ` · Keys 1 to ${tabCount} switch views, / searches, and the address links to what you see.`)));
+  setChildren(
+    document.getElementById("colophon"),
+    summarised.length > 0 &&
+      html(
+        "p",
+        { id: "summarised" },
+        html("strong", {}, "This page summarises. "),
+        summarised.join(" "),
+        " Totals cover everything, and ",
+        html("code", {}, "edenscope export"),
+        " gives every row.",
+      ),
+    html(
+      "p",
+      {},
+      `edenscope ${version}`,
+      tabCount > 0 &&
+        html(
+          "span",
+          { class: "screen" },
+          ` · Keys 1 to ${tabCount} switch views, / searches, and the address links to what you see.`,
+        ),
+    ),
+  );
 }
 
 function drawView(page) {

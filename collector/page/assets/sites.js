@@ -48,7 +48,8 @@ function siteCell(key, site) {
   const place = html("code", { title: method }, site.place);
   const fold = site.user_method ? null : "no";
   const inner = site.method && shortMethod(site.method);
-  const within = inner && !site.place.startsWith(inner) && ` in ${inner}`;
+  const within =
+    inner && site.method !== site.user_method && !site.place.startsWith(inner) && ` in ${inner}`;
   return [
     method ? link({ view: "flame", id: key, find: method, fold }, place) : place,
     html("small", { title: site.class }, shortClass(site.class ?? "class not sampled"), within),
@@ -65,23 +66,32 @@ export function siteTable(key, limit, list = key) {
   const rows = unpacked(pageData().sites[list]);
   const count = pageData().sites.counts[list];
   const columns = [
-    { key: "place", title: list === "lines" ? "Line, with its top site" : "Site", wide: true,
-      cell: (site) => siteCell(key, site) },
+    {
+      key: "place",
+      title: list === "lines" ? "Line, with its top site" : "Site",
+      wide: true,
+      cell: (site) => siteCell(key, site),
+    },
     { ...barColumn("gc_caused_ms"), cell: causedCell },
     barColumn("allocated_bytes"),
     metricColumn("survival"),
     { key: "grew_old", title: "Grew old", unit: "share" },
     { key: "samples", title: "Samples", unit: "count" },
   ];
-  const ending = rows.length < count
-    && remark(`This page holds the first ${rows.length} of ${counted(count, "site")}.`);
+  const ending =
+    rows.length < count &&
+    remark(`This page holds the first ${rows.length} of ${counted(count, "site")}.`);
   return table({ name: list === "lines" ? "lines" : "sites", columns, rows, limit, ending });
 }
 
 export function profileFlame(key) {
   if (!hasProfile(key)) return missingProfile(key);
   const owner = ownerOf(key);
-  return flameGraph([key], flameWeights((name) => owner[name] !== null), ORIGIN_PAINT);
+  return flameGraph(
+    [key],
+    flameWeights((name) => owner[name] !== null),
+    ORIGIN_PAINT,
+  );
 }
 
 const FATES = [
@@ -98,12 +108,17 @@ function fatesSection(owner) {
     part.style.width = `${100 * owner[key]}%`;
     return part;
   });
-  return section("What became of the bytes", null,
+  return section(
+    "What became of the bytes",
+    null,
     html("div", { class: "fates" }, parts),
     legend(FATES.map(([key, look, title]) => [look, `${title} ${formatted(owner[key], "share")}`])),
-    remark(`${formatted(owner.outlived_task, "share")} outlived their task. `,
+    remark(
+      `${formatted(owner.outlived_task, "share")} outlived their task. `,
       `The end of ${formatted(owner.fate_unknown, "share")} is unknown. `,
-      `From ${counted(owner.survival_samples, "sample")} that met a collection.`));
+      `From ${counted(owner.survival_samples, "sample")} that met a collection.`,
+    ),
+  );
 }
 
 function profilePicker(view, key) {
@@ -113,30 +128,50 @@ function profilePicker(view, key) {
     ...run().stages.map((stage) => [`stage-${stageKey(stage)}`, stageTitle(stage)]),
   ];
   const onchange = (event) => (location.hash = address({ view, id: event.target.value }));
-  return html("select", { "aria-label": "Whose allocation", onchange },
-    options.map(([value, title]) => html("option", { value, selected: value === key }, title)));
+  return html(
+    "select",
+    { "aria-label": "Whose allocation", onchange },
+    options.map(([value, title]) => html("option", { value, selected: value === key }, title)),
+  );
 }
 
 function applicationSections() {
   const { humongous, families } = run();
   const family = (row) => [row.name, !row.counted && html("small", {}, "on the driver")];
   return [
-    humongous.length > 0 && section("Humongous objects", null, table({
-      name: "humongous", rows: humongous, limit: 8,
-      columns: [
-        { key: "place", title: "Site", wide: true, cell: (site) => siteCell("app", site) },
-        { key: "below_bytes", title: "Each under", unit: "bytes" },
-        { key: "objects", title: "Objects", unit: "count" },
-        barColumn("allocated_bytes"), metricColumn("gc_caused_ms"),
-      ],
-    })),
-    families.length > 0 && section("Outside tasks", null, table({
-      name: "families", rows: families, limit: 8,
-      columns: [
-        { key: "name", title: "Threads", wide: true, cell: family },
-        barColumn("gc_caused_ms"), barColumn("allocated_bytes"), metricColumn("survival"),
-      ],
-    })),
+    humongous.length > 0 &&
+      section(
+        "Humongous objects",
+        null,
+        table({
+          name: "humongous",
+          rows: humongous,
+          limit: 8,
+          columns: [
+            { key: "place", title: "Site", wide: true, cell: (site) => siteCell("app", site) },
+            { key: "below_bytes", title: "Each under", unit: "bytes" },
+            { key: "objects", title: "Objects", unit: "count" },
+            barColumn("allocated_bytes"),
+            metricColumn("gc_caused_ms"),
+          ],
+        }),
+      ),
+    families.length > 0 &&
+      section(
+        "Outside tasks",
+        null,
+        table({
+          name: "families",
+          rows: families,
+          limit: 8,
+          columns: [
+            { key: "name", title: "Threads", wide: true, cell: family },
+            barColumn("gc_caused_ms"),
+            barColumn("allocated_bytes"),
+            metricColumn("survival"),
+          ],
+        }),
+      ),
   ];
 }
 

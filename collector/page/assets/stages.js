@@ -5,8 +5,21 @@ import { hasProfile } from "./flame_tree.js";
 import { counted, formatted } from "./format.js";
 import { link } from "./route.js";
 import {
-  barColumn, distributionOf, executorLink, metricColumn, metricFacts, metricStrip, run, stageKey,
-  stageLink, stageNumber, stageOf, stageOfTask, stageTitle, survivalInterval, taskOf,
+  barColumn,
+  distributionOf,
+  executorLink,
+  metricColumn,
+  metricFacts,
+  metricStrip,
+  run,
+  stageKey,
+  stageLink,
+  stageNumber,
+  stageOf,
+  stageOfTask,
+  stageTitle,
+  survivalInterval,
+  taskOf,
 } from "./run.js";
 import { missingTask, profileFlame, siteTable } from "./sites.js";
 import { table } from "./table.js";
@@ -15,13 +28,19 @@ import { badge, remark, section, viewHeading } from "./widgets.js";
 export function stageTable(limit) {
   const { stages, totals } = run();
   return table({
-    name: "stages", rows: stages, limit,
+    name: "stages",
+    rows: stages,
+    limit,
     sort: totals.gc_caused_ms > 0 ? "-gc_caused_ms" : "-task_ms",
     columns: [
       { key: "id", title: "Id", value: stageNumber },
       { key: "name", title: "Stage", wide: true, cell: (stage) => stageLink(stage, stage.name) },
-      metricColumn("task_count"), metricColumn("task_ms"), metricColumn("skew"),
-      metricColumn("gc_ratio"), barColumn("gc_caused_ms"), metricColumn("allocated_bytes"),
+      metricColumn("task_count"),
+      metricColumn("task_ms"),
+      metricColumn("skew"),
+      metricColumn("gc_ratio"),
+      barColumn("gc_caused_ms"),
+      metricColumn("allocated_bytes"),
       metricColumn("survival"),
       { ...metricColumn("spill_bytes"), value: (stage) => stage.spill_bytes || null },
     ],
@@ -29,8 +48,12 @@ export function stageTable(limit) {
 }
 
 export function stagesView() {
-  return section("Stages", null, stageTable(50),
-    remark("GC ratio is what a stage suffered. GC caused is what it is to blame for."));
+  return section(
+    "Stages",
+    null,
+    stageTable(50),
+    remark("GC ratio is what a stage suffered. GC caused is what it is to blame for."),
+  );
 }
 
 function statusBadge({ status }) {
@@ -41,26 +64,46 @@ function statusBadge({ status }) {
 function taskTable(tasks) {
   const profile = (task) => hasProfile(`task-${task.id}`) || null;
   return table({
-    name: "tasks", rows: tasks, sort: "-duration_ms", limit: 10,
+    name: "tasks",
+    rows: tasks,
+    sort: "-duration_ms",
+    limit: 10,
     columns: [
       { key: "id", title: "Task", cell: ({ id }) => link({ view: "task", id }, `Task ${id}`) },
       { key: "partition", title: "Partition", unit: "id" },
-      { key: "executor", title: "Executor", cell: (task) => executorLink(task.executor, task.executor) },
+      {
+        key: "executor",
+        title: "Executor",
+        cell: (task) => executorLink(task.executor, task.executor),
+      },
       { key: "status", title: "Status", cell: statusBadge },
-      barColumn("duration_ms"), metricColumn("read_records"), metricColumn("allocated_bytes"),
-      metricColumn("gc_caused_ms"), metricColumn("gc_suffered_ms"),
-      ...(tasks.every(profile) ? [] : [{
-        key: "profile", title: "Profile", value: (task) => profile(task) && "yes",
-      }]),
+      barColumn("duration_ms"),
+      metricColumn("read_records"),
+      metricColumn("allocated_bytes"),
+      metricColumn("gc_caused_ms"),
+      metricColumn("gc_suffered_ms"),
+      ...(tasks.every(profile)
+        ? []
+        : [
+            {
+              key: "profile",
+              title: "Profile",
+              value: (task) => profile(task) && "yes",
+            },
+          ]),
     ],
   });
 }
 
 function sampleRemark(stage) {
   const { length } = distributionOf(stage).tasks;
-  return length < stage.task_count && remark(
-    `This page holds ${formatted(length, "count")} of these ${counted(stage.task_count, "task")}: `,
-    "the outliers, and an even spread of the rest. Quartiles are over all of them.");
+  return (
+    length < stage.task_count &&
+    remark(
+      `This page holds ${formatted(length, "count")} of these ${counted(stage.task_count, "task")}: `,
+      "the outliers, and an even spread of the rest. Quartiles are over all of them.",
+    )
+  );
 }
 
 export function tasksSection(stage, title, aside, chosenTask) {
@@ -74,11 +117,18 @@ export function stageView(id) {
   const distribution = distributionOf(stage);
   const scatter = taskScatter(distribution);
   const key = `stage-${stageKey(stage)}`;
-  const about = [stage.job !== null && `Job ${stage.job}`, stage.description, stage.call_site,
-    stage.operators.join(", ")];
+  const about = [
+    stage.job !== null && `Job ${stage.job}`,
+    stage.description,
+    stage.call_site,
+    stage.operators.join(", "),
+  ];
   return [
-    viewHeading(crumbs, stageTitle(stage),
-      about.filter((text) => text && !stage.name.includes(text)).join(" · ")),
+    viewHeading(
+      crumbs,
+      stageTitle(stage),
+      about.filter((text) => text && !stage.name.includes(text)).join(" · "),
+    ),
     metricStrip(stage, {
       task_ms: `in ${counted(stage.task_count, "task")}`,
       skew: `longest task ${formatted(stage.longest_task_ms, "ms")}`,
@@ -88,9 +138,12 @@ export function stageView(id) {
       survival: survivalInterval(stage),
     }),
     tasksSection(stage, "How its tasks are spread"),
-    html("div", { class: "pair" },
+    html(
+      "div",
+      { class: "pair" },
       section("Quartiles", null, quartileTable(distribution)),
-      scatter && section("Duration against data", null, scatter)),
+      scatter && section("Duration against data", null, scatter),
+    ),
     section("Tasks", null, taskTable(distribution.tasks)),
     section("Allocation sites", link({ view: "flame", id: key }, "Flame graph"), siteTable(key, 6)),
     section("All figures", null, metricFacts(stage)),
@@ -107,18 +160,32 @@ export function taskView(id) {
     const row = distributionOf(stage).quartiles.find(({ measure }) => measure === name);
     return row && `stage median ${formatted(row.median, metricColumn(name).unit)}`;
   };
-  const compared = ["duration_ms", "read_records", "gc_suffered_ms", "gc_caused_ms", "allocated_bytes"];
+  const compared = [
+    "duration_ms",
+    "read_records",
+    "gc_suffered_ms",
+    "gc_caused_ms",
+    "allocated_bytes",
+  ];
   return [
     viewHeading([...crumbs, stageLink(stage, stageTitle(stage))], `Task ${task.id}`, [
-      `Partition ${task.partition}`, task.attempt > 0 && `, attempt ${task.attempt}`, " · ",
-      executorLink(task.executor), " · ", statusBadge(task), task.error_class && ` ${task.error_class}`,
+      `Partition ${task.partition}`,
+      task.attempt > 0 && `, attempt ${task.attempt}`,
+      " · ",
+      executorLink(task.executor),
+      " · ",
+      statusBadge(task),
+      task.error_class && ` ${task.error_class}`,
     ]),
     metricStrip(task, {
       ...Object.fromEntries(compared.map((name) => [name, againstMedian(name)])),
       survival: survivalInterval(task),
     }),
-    section("Flame graph", link({ view: "flame", id: `stage-${stageKey(stage)}` }, "The stage's flame graph"),
-      profileFlame(key)),
+    section(
+      "Flame graph",
+      link({ view: "flame", id: `stage-${stageKey(stage)}` }, "The stage's flame graph"),
+      profileFlame(key),
+    ),
     hasProfile(key) && section("Allocation sites", null, siteTable(key, 6)),
     tasksSection(stage, "Among its stage's tasks", null, task),
     section("All figures", null, metricFacts(task)),

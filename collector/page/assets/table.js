@@ -48,7 +48,8 @@ export function table({ name, columns, rows, sort = "", limit = 25, ending = nul
   if (rows.length === 0) return html("p", { class: "muted" }, "None were recorded.");
   const shown = columns.filter((column) => rows.some((row) => valueOf(column, row) !== null));
   const largest = shown.map((column) =>
-    column.bar ? rows.reduce((most, row) => Math.max(most, valueOf(column, row)), 0) : 0);
+    column.bar ? rows.reduce((most, row) => Math.max(most, valueOf(column, row)), 0) : 0,
+  );
   let order = parameter(`${name}-by`) ?? sort;
   let rowLimit = limit;
 
@@ -62,8 +63,13 @@ export function table({ name, columns, rows, sort = "", limit = 25, ending = nul
     rowLimit += TABLE_MORE_ROWS;
     draw();
   };
-  const heads = shown.map((column) => html("th", { scope: "col", class: columnClass(column) },
-    html("button", { title: column.help, onclick: () => sortBy(column) }, column.title)));
+  const heads = shown.map((column) =>
+    html(
+      "th",
+      { scope: "col", class: columnClass(column) },
+      html("button", { title: column.help, onclick: () => sortBy(column) }, column.title),
+    ),
+  );
   const body = html("tbody");
   const more = html("button", { class: "more", onclick: showMore });
 
@@ -73,8 +79,16 @@ export function table({ name, columns, rows, sort = "", limit = 25, ending = nul
     heads.forEach((head) => head.removeAttribute("aria-sort"));
     heads[index]?.setAttribute("aria-sort", descending ? "descending" : "ascending");
     const ordered = index < 0 ? rows : sortedRows(rows, shown[index], descending);
-    setChildren(body, ordered.slice(0, rowLimit).map((row) =>
-      html("tr", {}, shown.map((column, i) => tableCell(column, row, largest[i])))));
+    setChildren(
+      body,
+      ordered.slice(0, rowLimit).map((row) =>
+        html(
+          "tr",
+          {},
+          shown.map((column, i) => tableCell(column, row, largest[i])),
+        ),
+      ),
+    );
     more.hidden = rows.length <= rowLimit;
     more.textContent = `Show more (${counted(rows.length, "row")} in all)`;
     if (ending) ending.hidden = !more.hidden;

@@ -13,13 +13,17 @@ const LANE_BOTTOM_PX = 24;
 const SPAN_HEIGHT_PX = 20;
 const SPAN_ROWS_MAX = 4;
 const LETTER_PX = 6.5;
+const NAME_LEAST_LETTERS = 14;
 const LEAST_DRAG_PX = 6;
 
 /** Its children keep the chart's coordinates, but are cut off at the ends of the time axis. */
 function withinAxis(x, height, ...children) {
   const width = x.end - x.start;
-  return svg("svg", { x: x.start, width, height, viewBox: `${x.start} 0 ${width} ${height}` },
-    children);
+  return svg(
+    "svg",
+    { x: x.start, width, height, viewBox: `${x.start} 0 ${width} ${height}` },
+    children,
+  );
 }
 
 function spanBar(span, row, x) {
@@ -27,14 +31,24 @@ function spanBar(span, row, x) {
   const left = Math.max(x(span.start_ms), x.start);
   const width = Math.max(Math.min(x(span.end_ms), x.end) - left - 1, 1);
   const top = row * SPAN_HEIGHT_PX;
-  const label = [`${span.stage} ${stage.name}`, String(span.stage)]
-    .find((text) => text.length * LETTER_PX + 8 < width);
-  const describe = () =>
-    [stageTitle(stage), [["Here for", formatted(span.end_ms - span.start_ms, "ms")]]];
+  const letters = Math.floor((width - 8) / LETTER_PX);
+  const whole = [...`${span.stage} · ${stage.name}`];
+  const cut = whole.length > letters ? `${whole.slice(0, letters - 1).join("")}…` : whole.join("");
+  const label =
+    letters >= NAME_LEAST_LETTERS
+      ? cut
+      : String(span.stage).length <= letters && String(span.stage);
+  const describe = () => [
+    stageTitle(stage),
+    [["Here for", formatted(span.end_ms - span.start_ms, "ms")]],
+  ];
   const href = address({ view: "stage", id: stageKey(stage) });
-  return svg("a", { class: "span", href, "aria-label": stageTitle(stage), ...tipped(describe) },
+  return svg(
+    "a",
+    { class: "span", href, "aria-label": stageTitle(stage), ...tipped(describe) },
     svg("rect", { x: left, y: top, width, height: SPAN_HEIGHT_PX - 2, rx: 3 }),
-    label && svg("text", { x: left + 5, y: top + 13 }, label));
+    label && svg("text", { x: left + 5, y: top + 13 }, label),
+  );
 }
 
 /** Stages that overlap go on rows of their own. */
@@ -49,16 +63,29 @@ function stageBand(spans, x, width) {
       rowEnds[row] = x(span.end_ms);
       return spanBar(span, row, x);
     });
-  return bars.length > 0 && canvas(width, rowEnds.length * SPAN_HEIGHT_PX, "Stages",
-    svg("text", { class: "side", x: 0, y: 13 }, "Stages"), bars);
+  return (
+    bars.length > 0 &&
+    canvas(
+      width,
+      rowEnds.length * SPAN_HEIGHT_PX,
+      "Stages",
+      svg("text", { class: "side", x: 0, y: 13 }, "Stages"),
+      bars,
+    )
+  );
 }
 
 function eventMarks({ executor, paused_since_ms: pausedSince }, x, y, labelled) {
   const events = executor.out_of_memory.map((oom) => [oom.time_ms, `Out of memory: ${oom.kind}`]);
   if (pausedSince !== null) events.push([pausedSince, "Pause that had not ended"]);
-  return events.map(([time, text], i) => svg("g", { class: "event" },
-    svg("line", { x1: x(time), x2: x(time), y1: 0, y2: y(0) }),
-    labelled && i === 0 && svg("text", { x: x(time) - 5, y: 11, "text-anchor": "end" }, text)));
+  return events.map(([time, text], i) =>
+    svg(
+      "g",
+      { class: "event" },
+      svg("line", { x1: x(time), x2: x(time), y1: 0, y2: y(0) }),
+      labelled && i === 0 && svg("text", { x: x(time) - 5, y: 11, "text-anchor": "end" }, text),
+    ),
+  );
 }
 
 /** The surface that takes the pointer and the keys, with the cursor and the dragged range. */
@@ -69,8 +96,10 @@ function laneSurface(lane, x, y, zoom) {
   let index = -1;
   let dragStart = null;
 
-  const pixelOf = (event) => new DOMPoint(event.clientX, event.clientY)
-    .matrixTransform(event.target.getScreenCTM().inverse()).x;
+  const pixelOf = (event) =>
+    new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      event.target.getScreenCTM().inverse(),
+    ).x;
   const cover = (from, to) => {
     cursor.setAttribute("x", Math.min(from, to));
     cursor.setAttribute("width", Math.abs(to - from));
@@ -106,22 +135,48 @@ function laneSurface(lane, x, y, zoom) {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (step) stopAt(event, index + step);
   };
-  return [cursor, svg("rect", {
-    class: "surface", ...frame, x: x.start, width: x.end - x.start, tabindex: 0,
-    "aria-label": `${lane.title}: arrow keys step through it`,
-    onpointermove, onpointerdown, onpointerup, onkeydown, onpointerleave: leave, onblur: leave,
-  })];
+  return [
+    cursor,
+    svg("rect", {
+      class: "surface",
+      ...frame,
+      x: x.start,
+      width: x.end - x.start,
+      tabindex: 0,
+      "aria-label": `${lane.title}: arrow keys step through it`,
+      onpointermove,
+      onpointerdown,
+      onpointerup,
+      onkeydown,
+      onpointerleave: leave,
+      onblur: leave,
+    }),
+  ];
 }
 
 function laneChart(lane, life, x, width, zoom, isFirst) {
   const bottom = lane.height - LANE_BOTTOM_PX;
-  const y = scale({ high: lane.high, unit: lane.unit, start: bottom, end: LANE_TOP_PX, exact: true });
-  return html("div", { class: "lane" },
+  const y = scale({
+    high: lane.high,
+    unit: lane.unit,
+    start: bottom,
+    end: LANE_TOP_PX,
+    exact: true,
+  });
+  return html(
+    "div",
+    { class: "lane" },
     html("div", { class: "lane-head" }, html("h3", {}, lane.title), legend(lane.keys)),
-    canvas(width, lane.height, lane.title,
-      xAxis(x, bottom, bottom), yAxis(y, x.start, x.end),
+    canvas(
+      width,
+      lane.height,
+      lane.title,
+      xAxis(x, bottom, bottom),
+      yAxis(y, x.start, x.end),
       withinAxis(x, lane.height, lane.draw(x, y), eventMarks(life, x, y, isFirst)),
-      laneSurface(lane, x, y, zoom)));
+      laneSurface(lane, x, y, zoom),
+    ),
+  );
 }
 
 /** `life` is from timelineOf(), and `makers` are functions of lanes.js. */
@@ -141,11 +196,15 @@ export function timeline(life, makers) {
     return [
       stageBand(life.spans, x, width),
       lanes.map((lane, i) => laneChart(lane, life, x, width, zoom, i === 0)),
-      remark("Time since the application began. ",
-        !life.whole && `Thinned: it shows ${formatted(life.pauses.length, "count")} of `
-          + `${counted(life.pause_count, "pause")}, the full and the longest ones first. `,
-        zoomed ? html("button", { class: "more", onclick: () => zoom(null) }, "Zoom out")
-          : html("span", { class: "screen" }, "Drag to zoom.")),
+      remark(
+        "Time since the application began. ",
+        !life.whole &&
+          `Thinned: it shows ${formatted(life.pauses.length, "count")} of ` +
+            `${counted(life.pause_count, "pause")}, the full and the longest ones first. `,
+        zoomed
+          ? html("button", { class: "more", onclick: () => zoom(null) }, "Zoom out")
+          : html("span", { class: "screen" }, "Drag to zoom."),
+      ),
     ];
   });
   return box;

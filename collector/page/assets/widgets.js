@@ -6,17 +6,28 @@ const COPIED_MS = 1500;
 
 /** `aside` stands at the far end of the heading. */
 export function section(title, aside, ...children) {
-  return html("section", { class: "card" },
+  return html(
+    "section",
+    { class: "card" },
     html("div", { class: "card-head" }, html("h2", {}, title), aside && html("div", {}, aside)),
-    children);
+    children,
+  );
 }
 
 /** `crumbs` are links to the views above this one. */
 export function viewHeading(crumbs, title, subtitle) {
-  return html("div", { class: "view-head" },
-    crumbs.length > 0 && html("p", { class: "crumbs" }, crumbs.map((crumb) => [crumb, " / "])),
+  return html(
+    "div",
+    { class: "view-head" },
+    crumbs.length > 0 &&
+      html(
+        "p",
+        { class: "crumbs" },
+        crumbs.map((crumb) => [crumb, " / "]),
+      ),
     html("h1", {}, title),
-    subtitle && html("p", { class: "muted" }, subtitle));
+    subtitle && html("p", { class: "muted" }, subtitle),
+  );
 }
 
 export function remark(...children) {
@@ -24,8 +35,19 @@ export function remark(...children) {
 }
 
 export function notices(title, texts) {
-  return texts.length > 0 && html("aside", { class: "notices" },
-    html("strong", {}, title), html("ul", {}, texts.map((text) => html("li", {}, text))));
+  return (
+    texts.length > 0 &&
+    html(
+      "aside",
+      { class: "notices" },
+      html("strong", {}, title),
+      html(
+        "ul",
+        {},
+        texts.map((text) => html("li", {}, text)),
+      ),
+    )
+  );
 }
 
 /** `tone` is `good`, `bad`, `warning` or `plain`. The text must say it too, not colour alone. */
@@ -35,18 +57,31 @@ export function badge(tone, text) {
 
 /** Each of `items` is { key, title, help, value, detail }. */
 export function figureStrip(items) {
-  return html("dl", { class: "figures" }, items.map((item) =>
-    html("div", { title: item.help },
-      html("dt", {}, item.title),
-      html("dd", { "data-key": item.key }, item.value),
-      item.detail && html("dd", { class: "detail" }, item.detail))));
+  return html(
+    "dl",
+    { class: "figures" },
+    items.map((item) =>
+      html(
+        "div",
+        { title: item.help },
+        html("dt", {}, item.title),
+        html("dd", { "data-key": item.key }, item.value),
+        item.detail && html("dd", { class: "detail" }, item.detail),
+      ),
+    ),
+  );
 }
 
 /** `facts` is a list of [label, content]. Those with no content are left out. */
 export function factList(facts) {
   const known = facts.filter(([, content]) => (content ?? "") !== "" && content !== false);
-  return html("dl", { class: "facts" }, known.map(([label, content]) =>
-    html("div", {}, html("dt", {}, label), html("dd", {}, content))));
+  return html(
+    "dl",
+    { class: "facts" },
+    known.map(([label, content]) =>
+      html("div", {}, html("dt", {}, label), html("dd", {}, content)),
+    ),
+  );
 }
 
 /** Spark's UI marks an executor from here on. */
@@ -59,19 +94,34 @@ export function gcRatio(ratio) {
 
 /** Radio buttons. Each of `options` is { key, title, lack }, where `lack` says why it is off. */
 export function choice(name, options, chosen, onChoice) {
-  return html("div", { class: "choice", role: "radiogroup", "aria-label": name },
-    options.map((option) => html("label", { title: option.lack },
-      html("input", {
-        type: "radio", name, checked: option === chosen, disabled: Boolean(option.lack),
-        onchange: () => onChoice(option),
-      }),
-      html("span", {}, option.title))));
+  return html(
+    "div",
+    { class: "choice", role: "radiogroup", "aria-label": name },
+    options.map((option) =>
+      html(
+        "label",
+        { title: option.lack },
+        html("input", {
+          type: "radio",
+          name,
+          checked: option === chosen,
+          disabled: Boolean(option.lack),
+          onchange: () => onChoice(option),
+        }),
+        html("span", {}, option.title),
+      ),
+    ),
+  );
 }
 
 export function toggle(title, checked, onToggle) {
   const onchange = (event) => onToggle(event.target.checked);
-  return html("label", { class: "toggle" },
-    html("input", { type: "checkbox", checked, onchange }), title);
+  return html(
+    "label",
+    { class: "toggle" },
+    html("input", { type: "checkbox", checked, onchange }),
+    title,
+  );
 }
 
 /** Text to paste, with a button that copies it. */
