@@ -35,19 +35,14 @@ static void print_option(const struct command_option *option)
     printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
-void command_print_options(const struct command *command)
-{
-    for (size_t i = 0; i < command->option_count; i++)
-        print_option(&command->options[i]);
-}
-
 static void print_help(const struct command *command)
 {
     printf("%s.\n\nUsage: edenscope %s [OPTIONS]", command->summary, command->name);
     if (command->max_operands > 0)
         printf(" %s", command->operands);
     puts("\n\nOptions:");
-    command_print_options(command);
+    for (size_t i = 0; i < command->option_count; i++)
+        print_option(&command->options[i]);
     printf("%-*s%s\n", HELP_COLUMN, "  -h, --help", "Show this help");
     if (command->details)
         printf("\n%s", command->details);

@@ -85,8 +85,6 @@ int command_main(const struct command *const *commands, size_t count, int argc, 
 /* Runs one command, whose name is `argv[0]`. */
 int command_run(const struct command *command, int argc, char **argv);
 
-void command_print_options(const struct command *command);
-
 /* Reads a HOST:PORT option. `endpoint` comes with the default port, and is left as it is if the
  * option was not given. */
 bool command_read_endpoint(const struct command_option *option, const struct option_value *value,

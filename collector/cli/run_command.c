@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "collector/base/destination.h"
 #include "collector/base/message.h"
 #include "collector/cli/command.h"
 #include "collector/ingest/receiver.h"
@@ -9,6 +10,7 @@
 #include "collector/launch/job.h"
 #include "collector/launch/run_dir.h"
 #include "collector/launch/scratch.h"
+#include "collector/page/page.h"
 #include "proto/spelling.h"
 
 #define DEFAULT_PARENT "edenscope-runs"
@@ -65,7 +67,7 @@ static bool read_submission(char *const *words, struct launch *launch)
 {
     const char *program = basename(words[0]);
     submission_parse(&launch->arena, words, &launch->submission);
-    if (!strcasestr(program, "spark"))
+    if (!strcasestr(program, "spark") && strcmp(program, "run-example") != 0)
         message_error("run adds options to spark-submit, spark-shell, spark-sql or pyspark, and "
                       "'%s' is none of them; start the job with spark-submit, or add the flag "
                       "that edenscope doctor prints yourself",
@@ -120,21 +122,33 @@ static int record(struct launch *launch)
     return code;
 }
 
-/* The page comes first, so that it is written even if no one reads stdout any more. */
-static void report(struct launch *launch)
+static bool write_page(const char *path, const struct report *report)
 {
-    const char *relative = launch->dir[0] == '-' ? "./" : "";
-    char *dir = arena_printf(&launch->arena, "%s%s", relative, launch->dir);
-    char *page = arena_printf(&launch->arena, "%s/" RUN_PAGE_NAME, dir);
-    char *as_page[] = {"report", "--format", "html", "-o", page, dir, NULL};
-    char *as_text[] = {"report", dir, NULL};
-    bool has_page = command_run(&report_command, COUNT_OF(as_page) - 1, as_page) == EXIT_DONE;
-    command_run(&report_command, COUNT_OF(as_text) - 1, as_text);
+    struct destination destination;
+    if (!destination_open(&destination, path, NULL))
+        return false;
+    page_write_report(destination.file, report);
+    return destination_commit(&destination);
+}
+
+static void write_reports(struct launch *launch)
+{
+    struct model *model = model_open(launch->dir, NULL);
+    if (!model)
+        return;
+    struct diagnosis *diagnosis = diagnosis_new(model);
+    const struct report report = {.model = model, .diagnosis = diagnosis};
+    const char *page = arena_printf(&launch->arena, "%s/" RUN_PAGE_NAME, launch->dir);
+    /* The page comes first, as whatever reads stdout may be slow, or gone. */
+    bool has_page = write_page(page, &report);
+    if (has_page)
+        run_dir_link_page(&launch->arena, launch->parent, launch->dir);
+    report_write_text(stdout, &report);
     fflush(stdout);
-    if (has_page) {
-        run_dir_link_page(&launch->arena, launch->parent, dir);
+    if (has_page)
         message_info("the full report is %s", page);
-    }
+    diagnosis_free(diagnosis);
+    model_free(model);
 }
 
 static int launch_job(const struct arguments *arguments, struct launch *launch)
@@ -152,7 +166,7 @@ static int launch_job(const struct arguments *arguments, struct launch *launch)
                         basename(arguments->operands[0]), code,
                         code == 0 ? "; try edenscope doctor" : "");
     else
-        report(launch);
+        write_reports(launch);
     return code;
 }
 

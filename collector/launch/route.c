@@ -1,6 +1,8 @@
 #include "collector/launch/route.h"
 
+#include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -9,6 +11,8 @@
 #include "collector/launch/flag.h"
 
 #define USE_COLLECT "start edenscope collect, and submit with the flag that edenscope doctor prints"
+
+enum { COMMAND_LINE_MAX_BYTES = 256 << 10 };
 
 static const struct {
     const char *prefix;
@@ -72,27 +76,59 @@ static bool check_waits(const struct submission *submission, const char *wait_ke
     return false;
 }
 
-static bool choose_agent(struct route *route, const char *master)
+/* Whether the process whose /proc/PID/cmdline this is, is a worker that has the file `agent`. */
+static bool is_worker_with(const char *cmdline_path, const char *agent)
+{
+    static const char WORKER[] = "\0org.apache.spark.deploy.worker.Worker";
+    static char words[COMMAND_LINE_MAX_BYTES];
+    FILE *file = fopen(cmdline_path, "re");
+    if (!file)
+        return false;
+    size_t size = fread(words, 1, sizeof words, file);
+    fclose(file);
+    char *seen_by_worker = memory_printf("%.*sroot%s", (int)(basename(cmdline_path) - cmdline_path),
+                                         cmdline_path, agent);
+    bool found = memmem(words, size, WORKER, sizeof WORKER) && access(seen_by_worker, R_OK) == 0;
+    free(seen_by_worker);
+    return found;
+}
+
+/* A master on loopback is not proof enough: it may be a tunnel, or a container's port. */
+static bool has_own_workers(const struct route *route, const char *master)
 {
     struct endpoint endpoint;
-    /* Only workers on this machine can reach a master on loopback. */
-    bool on_this_machine = route_is_local(route) ||
-                           (route->manager == MANAGER_STANDALONE &&
-                            !endpoint_parse(master, 0, &endpoint) && is_loopback(endpoint.host));
-    if (route->cluster_agent) {
-        if (!on_this_machine || access(route->cluster_agent, R_OK) == 0)
-            return flag_check_path(route->cluster_agent);
-        message_error("the executors run on this machine, and would not start: there is no "
-                      "agent at %s; leave --agent out",
-                      route->cluster_agent);
-    } else if (on_this_machine) {
+    glob_t processes;
+    if (route->manager != MANAGER_STANDALONE || endpoint_parse(master, 0, &endpoint) ||
+        !is_loopback(endpoint.host) || glob("/proc/[0-9]*/cmdline", 0, NULL, &processes) != 0)
+        return false;
+    bool found = false;
+    for (size_t i = 0; i < processes.gl_pathc && !found; i++)
+        found = is_worker_with(processes.gl_pathv[i], route->agent);
+    globfree(&processes);
+    return found;
+}
+
+static bool check_given_agent(const struct route *route)
+{
+    if (!route_is_local(route) || access(route->cluster_agent, R_OK) == 0)
+        return flag_check_path(route->cluster_agent);
+    message_error("the executors run on this machine, and would not start: there is no "
+                  "agent at %s; leave --agent out",
+                  route->cluster_agent);
+    return false;
+}
+
+static bool choose_agent(struct route *route, const char *master)
+{
+    if (route->cluster_agent)
+        return check_given_agent(route);
+    if (route_is_local(route) || has_own_workers(route, master)) {
         route->cluster_agent = route->agent;
     } else if (route->manager != MANAGER_YARN) {
         message_error("on %s, Spark cannot send the agent ahead of the executors, and they would "
                       "not start without it; put %s %s, and give its path there with --agent",
                       master, route->agent,
                       route->manager == MANAGER_KUBERNETES ? "in the image" : "on every worker");
-        return false;
     } else if (strpbrk(route->agent, ",#*?[]{}\\")) {
         message_error("--files cannot carry the path %s; install edenscope where the path has none "
                       "of , # * ? [ ] { } \\",
@@ -101,7 +137,7 @@ static bool choose_agent(struct route *route, const char *master)
         route->cluster_agent = "./" AGENT_NAME;
         route->ships_agent = true;
     }
-    return route->ships_agent || route->cluster_agent == route->agent;
+    return route->cluster_agent != NULL;
 }
 
 static void set_host(char host[HOST_MAX_BYTES], const char *name)

@@ -9,7 +9,7 @@
 
 #include "collector/base/memory.h"
 #include "collector/base/message.h"
-#include "collector/cli/arguments.h"
+#include "collector/cli/command.h"
 #include "collector/ingest/access.h"
 #include "collector/ingest/session.h"
 #include "collector/store/stream.h"
@@ -22,8 +22,6 @@ static const struct command_option OPTIONS[] = {
     [RATE] = {"rate", OPTION_INTEGER, "N", "task records a second, over all (no limit)"},
     [TIME] = {"time", OPTION_DURATION, "TIME", "at most 10min (5s)"},
 };
-static const struct command COMMAND = {
-    "load_collector", "RECORDING", .options = OPTIONS, .option_count = COUNT_OF(OPTIONS), 1, 1};
 
 enum { CONNECTIONS_MAX = 20000, TIME_MAX_MS = 600000, PATIENCE_S = 30 };
 
@@ -144,21 +142,15 @@ static void play(const struct load *load, uint64_t rate, double limit_s)
            load->socket_count, now_s() - start_s, tasks, sends, offset * load->socket_count);
 }
 
-int main(int argc, char **argv)
+static int play_recording(const struct arguments *arguments)
 {
-    struct arguments arguments;
-    enum arguments_status status = arguments_parse(&COMMAND, argc, argv, &arguments);
-    if (status == ARGUMENTS_HELP)
-        command_print_options(&COMMAND);
-    if (status != ARGUMENTS_OK)
-        return status == ARGUMENTS_HELP ? EXIT_DONE : EXIT_USAGE;
-    const struct option_value *values = arguments.values;
+    const struct option_value *values = arguments->values;
     struct load load = {.socket_count =
                             values[CONNECTIONS].given ? values[CONNECTIONS].integer : 100};
     uint64_t limit_ms = values[TIME].given ? values[TIME].integer : 5000;
     require(load.socket_count <= CONNECTIONS_MAX && limit_ms <= TIME_MAX_MS, "past a limit");
 
-    struct listing *listing = listing_new(arguments.operands[0]);
+    struct listing *listing = listing_new(arguments->operands[0]);
     require(listing->file_count == 1, "give one recording");
     stream_read(&(struct stream){listing->files, 1}, add_take, &load);
     require(load.take_count > 0, "the recording is empty");
@@ -178,4 +170,17 @@ int main(int argc, char **argv)
         await_offset(load.sockets[i], 0);
     play(&load, values[RATE].integer, (double)limit_ms / 1000);
     exit(EXIT_DONE);
+}
+
+int main(int argc, char **argv)
+{
+    const struct command command = {"load_collector",
+                                    "RECORDING",
+                                    "Play a recording to a collector from many connections",
+                                    .options = OPTIONS,
+                                    COUNT_OF(OPTIONS),
+                                    1,
+                                    1,
+                                    .run = play_recording};
+    return command_run(&command, argc, argv);
 }

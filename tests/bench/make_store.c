@@ -10,7 +10,7 @@
 
 #include "collector/base/memory.h"
 #include "collector/base/message.h"
-#include "collector/cli/arguments.h"
+#include "collector/cli/command.h"
 #include "proto/edenscope.pb-c.h"
 #include "proto/frame.h"
 
@@ -34,8 +34,6 @@ static const struct command_option OPTIONS[] = {
     [HEAVY] = {"heavy", OPTION_NUMBER, "FACTOR", "on stage 1's bytes and pauses (1)"},
     [HEAVY_FROM] = {"heavy-from", OPTION_INTEGER, "N", "the first application with it (0)"},
 };
-static const struct command COMMAND = {
-    "make_store", "DIR", .options = OPTIONS, .option_count = COUNT_OF(OPTIONS), 1, 1};
 
 enum {
     CORES_MAX = 256,
@@ -380,16 +378,10 @@ static uint64_t count_or(const struct option_value *value, uint64_t fallback, ui
     return value->given ? value->integer : fallback;
 }
 
-int main(int argc, char **argv)
+static int make_store(const struct arguments *arguments)
 {
-    struct arguments arguments;
-    enum arguments_status status = arguments_parse(&COMMAND, argc, argv, &arguments);
-    if (status == ARGUMENTS_HELP)
-        command_print_options(&COMMAND);
-    if (status != ARGUMENTS_OK)
-        return status == ARGUMENTS_HELP ? EXIT_DONE : EXIT_USAGE;
-    const struct option_value *values = arguments.values;
-    struct plan plan = {.dir = arguments.operands[0],
+    const struct option_value *values = arguments->values;
+    struct plan plan = {.dir = arguments->operands[0],
                         .label = values[LABEL].text,
                         .tasks = count_or(&values[TASKS], 5000, 100000000),
                         .executors = count_or(&values[EXECUTORS], 10, 100000),
@@ -410,4 +402,17 @@ int main(int argc, char **argv)
         }
     }
     return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    const struct command command = {"make_store",
+                                    "DIR",
+                                    "Write a store of made-up applications",
+                                    .options = OPTIONS,
+                                    COUNT_OF(OPTIONS),
+                                    1,
+                                    1,
+                                    .run = make_store};
+    return command_run(&command, argc, argv);
 }

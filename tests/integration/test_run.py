@@ -85,6 +85,24 @@ def test_says_when_the_jobs_code_chooses_the_cluster(tmp_path):
     assert "give the same master with --master" in result.stderr
 
 
+@pytest.mark.matrix
+@pytest.mark.parametrize(
+    ("program", "typed"),
+    [
+        ("pyspark", 'print("sum", sc.parallelize(range(10), 3).sum())'),
+        ("spark-sql", "select concat('sum ', sum(id)) from range(0, 10, 1, 3);"),
+        ("spark-shell", 'println("sum " + sc.parallelize(0 to 9, 3).reduce(_ + _))'),
+    ],
+)
+def test_watches_a_shell(tmp_path, program, typed):
+    spark = Spark(tmp_path)
+    command = spark.command([], agent=False, conf={"spark.sql.catalogImplementation": "in-memory"})
+    command = [paths.EDENSCOPE, "run", spark.home / "bin" / program, *command[1:]]
+    with spark.start(["sh", "-c", 'printf "%s\\n" "$0" | "$@"', typed, *command]) as process:
+        assert "sum 45" in process.wait().stdout
+    assert edenscope_json("report", tmp_path / "edenscope-runs")["stages"][0]["task_count"] == 3
+
+
 def test_the_file_route_and_the_collector_route_give_the_same_report(tmp_path):
     spark = Spark(tmp_path)
     spark.submit(java_job("batches", "batches.Batches", ONCE))

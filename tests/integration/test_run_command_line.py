@@ -153,6 +153,13 @@ def test_uses_the_agent_that_is_on_the_cluster(site):
     assert "--files" not in last
 
 
+def test_uses_its_own_agent_for_workers_on_this_machine(site):
+    worker = [sys.executable, "-c", "import time; time.sleep(99)"]
+    master = ["--master", "spark://localhost:7077", "job.py"]
+    with Process([*worker, "org.apache.spark.deploy.worker.Worker"]):
+        assert site.seen(*master)["last"][EXECUTOR].startswith(f"-agentpath:{paths.AGENT}=")
+
+
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
