@@ -59,11 +59,12 @@ function(add_bench_programs)
   endforeach()
 endfunction()
 
-# clang-tidy reads this tree's compile commands, so it must know the sources of the other trees.
+# clang-tidy reads this tree's compile commands, so it must know the sources built elsewhere.
 function(declare_other_sources)
   glob(unit unit/*.c)
   glob(fuzz fuzz/*.c)
-  add_library(other_sources OBJECT EXCLUDE_FROM_ALL ${unit} ${fuzz})
+  glob(jobs jobs/*.c)
+  add_library(other_sources OBJECT EXCLUDE_FROM_ALL ${unit} ${fuzz} ${jobs})
   target_link_libraries(other_sources PRIVATE agent_core collector proto)
   target_compile_definitions(other_sources PRIVATE FIXTURES="")
 endfunction()

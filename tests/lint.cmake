@@ -11,11 +11,23 @@ function(glob_tree variable)
   set(${variable} ${found} PARENT_SCOPE)
 endfunction()
 
-foreach(folder agent collector proto tests)
-  glob_tree(sources ${folder}/*.c)
-  glob_tree(headers ${folder}/*.h)
-  add_lint(clang_format_${folder} clang-format --dry-run --Werror ${sources} ${headers})
-  add_lint(clang_tidy_${folder} clang-tidy --quiet -p ${PROJECT_BINARY_DIR} ${sources})
+glob_tree(sources agent/*.c collector/*.c packaging/*.c proto/*.c tests/*.c)
+glob_tree(headers agent/*.h collector/*.h proto/*.h tests/*.h)
+add_lint(clang_format clang-format --dry-run --Werror ${sources} ${headers})
+
+# clang-tidy's wheel lacks the sanitizers' headers, and cannot use the compiler's other ones.
+list(GET CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES 0 compiler_headers)
+set(borrowed ${CMAKE_CURRENT_BINARY_DIR}/borrowed)
+file(COPY ${compiler_headers}/sanitizer DESTINATION ${borrowed})
+
+# Each folder is a test of its own, so that they run side by side.
+list(TRANSFORM sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder ${folders})
+  file(GLOB files ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  string(REPLACE "/" "_" name ${folder})
+  add_lint(clang_tidy_${name}
+    clang-tidy --quiet -p ${PROJECT_BINARY_DIR} --extra-arg=-isystem${borrowed} ${files})
 endforeach()
 
 glob_tree(scripts .ci/* scripts/* packaging/*.sh packaging/*.bash tests/*.sh)
