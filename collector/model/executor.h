@@ -128,8 +128,8 @@ struct executor {
     struct pulse *recent_pulses; /* the last few as they were sent, oldest first */
     size_t recent_pulse_count;
     struct pulse peak; /* of each field */
-    /* NULL if there was none. The largest is one taken after marking, if any was. */
-    const struct census *last_census, *largest_census;
+    /* NULL if there was none. It is one taken after marking, if any was. */
+    const struct census *largest_census;
     struct live_set *live_sets;
     size_t live_set_count;
     struct out_of_memory *ooms;

@@ -85,7 +85,6 @@ void owners_describe_stage(struct owners *owners, const Eds__Stage *record,
         open->described_by = executor;
     bool revises = open->described_by == executor;
 
-    stage->described = true;
     stage->writes_shuffle |= record->writes_shuffle;
     stage->streaming |= record->streaming;
     if (record->has_job_id)

@@ -278,7 +278,6 @@ struct stream_damage reader_read(struct owners *owners, struct notes *notes,
     executor->process_cpu_ms = COUNTED(&reader, process_cpu_us) / 1e3;
     executor->children_cpu_ms = COUNTED(&reader, children_cpu_us) / 1e3;
     executor->task_runqueue_ms = COUNTED(&reader, task_runqueue_us) / 1e3;
-    executor->pauses = memory_resize(executor->pauses, executor->pause_count, sizeof(struct pause));
     ARRAY_SORT(executor->pauses, executor->pause_count, compare_pauses);
     pulses_close(&reader.pulses, &model->source->arena, executor);
     reader_close_work(&reader);

@@ -46,7 +46,7 @@ struct reader {
     struct index task_places; /* by id: 1 more than the position in executor.tasks */
     struct index accounts;
 
-    struct kept_census last_census, largest_census;
+    struct kept_census largest_census;
     Eds__Owner *oom_owners;
     size_t oom_owner_count;
 };

@@ -20,7 +20,6 @@ void reader_add_census(struct reader *reader, const Eds__Census *record, double 
         .bytes = (double)record->bytes,
         .ended_task_bytes = (double)record->ended_task_bytes,
     };
-    keep_census(&reader->last_census, record, head);
     const struct census *largest = &reader->largest_census.head;
     if (head.after_marking == largest->after_marking ? head.bytes >= largest->bytes
                                                      : head.after_marking)
@@ -104,7 +103,6 @@ static const struct census *resolve_census(struct reader *reader, struct kept_ce
 void reader_close_heap(struct reader *reader)
 {
     struct executor *executor = reader->executor;
-    executor->last_census = resolve_census(reader, &reader->last_census);
     executor->largest_census = resolve_census(reader, &reader->largest_census);
     for (size_t i = 0; i < reader->oom_owner_count; i++)
         executor->ooms[i].owner = resolve_owner(reader, &reader->oom_owners[i]);

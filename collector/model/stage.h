@@ -35,8 +35,8 @@ struct stage {
     uint32_t id, attempt;
     const char *name; /* never NULL; differs from the names of its job's other stages if it can */
 
-    /* As in the schema's Stage. Without `described`, no such record came and all is unknown. */
-    bool described, writes_shuffle, streaming;
+    /* As in the schema's Stage. All is unknown if no such record came. */
+    bool writes_shuffle, streaming;
     double job_id, partitions, sql_execution_id;
     const char *description, *call_site, *scope;
     struct rdd *rdds;

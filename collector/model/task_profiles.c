@@ -19,6 +19,7 @@ struct wanted_task {
 struct pass {
     struct model_source *source;
     uint32_t app_number;
+    size_t stack_count;
     struct index wanted; /* by id */
     struct arena arena, record_arena;
 };
@@ -34,7 +35,9 @@ static void add_samples(struct pass *pass, struct ledger *ledger, const Eds__Pro
                       record->breakdown.len);
     for (size_t i = 0; breakdown && i < breakdown->n_stacks; i++) {
         struct allocation samples = source_allocation(pass->source, breakdown->stacks[i]);
-        ledger_add_stack(ledger, &pass->arena, &samples);
+        /* A file that is still being written may have gained stacks since the model was built. */
+        if (!samples.stack || samples.stack->index < pass->stack_count)
+            ledger_add_stack(ledger, &pass->arena, &samples);
     }
 }
 
@@ -79,7 +82,9 @@ static void read_executor(const struct model *model, const struct request *reque
         return;
     const struct catalog_member *member =
         &model->source->members[executor - model->source->executors];
-    struct pass pass = {.source = model->source, .app_number = member->app_number};
+    struct pass pass = {.source = model->source,
+                        .app_number = member->app_number,
+                        .stack_count = model->stack_count};
     for (size_t i = 0; i < count; i++)
         want(&pass, requests[i].task);
     symbols_begin_stream(&model->source->symbols);

@@ -94,15 +94,6 @@ void row_figure(struct row *row, const char *name, double figure)
     row_add(row, (struct field){.name = name, .figure = figure});
 }
 
-json_t *row_json(const struct row *row)
-{
-    json_t *object = json_object();
-    for (const struct field *field = row->fields; field < row->fields + row->count; field++)
-        json_put(object, field->name,
-                 field->is_text ? json_text(field->text) : json_figure(field->figure));
-    return object;
-}
-
 /* printf() would take most of the time of a table of a million rows. */
 static size_t write_decimal(char *out, uint64_t digits, int decimals)
 {

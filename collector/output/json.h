@@ -49,8 +49,6 @@ struct row {
 void row_text(struct row *row, const char *name, const char *text);
 void row_figure(struct row *row, const char *name, double figure);
 
-json_t *row_json(const struct row *row);
-
 /* Its value, as JSON. */
 void field_write(FILE *out, const struct field *field);
 

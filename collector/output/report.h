@@ -33,7 +33,4 @@ void report_visit_pauses(const struct report *report, pause_visitor *visit, void
 void report_write_text(FILE *out, const struct report *report);
 void report_write_json(FILE *out, const struct report *report);
 
-/* The JSON report without its `tasks` and `pauses`, as a new reference. */
-json_t *report_json(const struct report *report);
-
 #endif

@@ -272,17 +272,3 @@ void report_write_json(FILE *out, const struct report *report)
     }
     json_stream_close(stream, '}');
 }
-
-json_t *report_json(const struct report *report)
-{
-    struct report summary = *report;
-    summary.with_tasks = summary.with_pauses = false;
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = memory_check(open_memstream(&text, &size));
-    report_write_json(out, &summary);
-    memory_check(fclose(out) == 0 ? text : NULL);
-    json_t *value = memory_check(json_loadb(text, size, 0, NULL));
-    free(text);
-    return value;
-}

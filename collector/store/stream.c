@@ -123,7 +123,6 @@ static struct stream_damage merge(const struct stream *stream, stream_filter *wa
          cursor_advance(cursor, wanted)) {
         if (cursor->frame.offset < next_offset)
             continue;
-        damage.gap_count += cursor->frame.offset > next_offset;
         damage.missing_bytes += cursor->frame.offset - next_offset;
         next_offset = cursor->end_offset;
         if (!visit(&cursor->frame, context))

@@ -15,7 +15,6 @@ struct stream {
 /* What no file of the stream could supply. Damage that another copy makes up for is not in it. */
 struct stream_damage {
     uint64_t missing_bytes; /* between intact frames, or before the first */
-    size_t gap_count;
     bool cut; /* something that is not an intact frame follows the last one */
 };
 

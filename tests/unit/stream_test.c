@@ -155,7 +155,6 @@ static void yields_each_frame_that_some_file_holds_intact_once(void)
         }
         CU_ASSERT(seen.in_order);
         CU_ASSERT_EQUAL(damage.missing_bytes, missing_bytes);
-        CU_ASSERT_EQUAL(damage.gap_count > 0, missing_bytes > 0);
     }
 }
 
@@ -172,7 +171,7 @@ static void a_cut_counts_unless_another_file_goes_on(void)
         files[0].size -= lost;
         CU_ASSERT_EQUAL(play(files, 1, false, &seen).cut, lost > 0 && lost < size_of(&original, 9));
         struct stream_damage damage = play(files, 2, false, &seen);
-        CU_ASSERT(!damage.cut && damage.gap_count == 0);
+        CU_ASSERT(!damage.cut && damage.missing_bytes == 0);
     }
 }
 
