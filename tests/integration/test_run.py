@@ -126,4 +126,6 @@ def test_a_run_by_each_route_measures_the_same(tmp_path):
     assert all(report["complete"] for report in reports)
     assert (by_wire["name"], by_wire["task_count"]) == (by_file["name"], by_file["task_count"])
     assert by_wire["allocated_bytes"] == pytest.approx(by_file["allocated_bytes"], rel=0.15)
-    assert by_wire["sites"][0]["method"] == by_file["sites"][0]["method"] == "batches.Batches.work"
+    for stage in (by_file, by_wire):
+        largest = max(stage["sites"], key=lambda site: site["allocated_bytes"])
+        assert largest["method"] == "batches.Batches.work"

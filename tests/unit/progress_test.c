@@ -1,0 +1,42 @@
+#include "collector/launch/progress.h"
+
+#include <stdlib.h>
+
+#include "proto/edenscope.pb-c.h"
+#include "tests/unit/suite.h"
+
+static void observe(struct progress *progress, uint64_t id, Eds__TaskStatus status, uint64_t amount)
+{
+    Eds__Task task = EDS__TASK__INIT;
+    task.has_id = task.has_status = task.has_allocated_bytes = true;
+    task.has_duration_us = task.has_gc_suffered_us = true;
+    task.id = id;
+    task.status = status;
+    task.allocated_bytes = amount << 20;
+    task.duration_us = 4 * amount;
+    task.gc_suffered_us = amount;
+    Eds__Record record = EDS__RECORD__INIT;
+    record.n_tasks = 1;
+    record.tasks = (Eds__Task *[]){&task};
+    uint8_t payload[64];
+    progress_observe(
+        progress,
+        &(struct frame){.payload = payload, .payload_bytes = eds__record__pack(&record, payload)});
+}
+
+static void counts_a_task_once_however_often_it_is_reported(void)
+{
+    struct progress progress = {.counts_tasks = true};
+    observe(&progress, 1, EDS__TASK_STATUS__TASK_RUNNING, 100);
+    observe(&progress, 2, EDS__TASK_STATUS__TASK_RUNNING, 50);
+    observe(&progress, 1, EDS__TASK_STATUS__TASK_RUNNING, 200);
+    observe(&progress, 1, EDS__TASK_STATUS__TASK_SUCCEEDED, 300);
+    observe(&progress, 3, EDS__TASK_STATUS__TASK_FAILED, 10);
+    char *line = progress_describe(&progress, 65, 3);
+    CU_ASSERT_STRING_EQUAL(line,
+                           "edenscope 1:05 | GC 25% | 360 MiB allocated | tasks done: 2 | 3 JVMs");
+    free(line);
+    progress_destroy(&progress);
+}
+
+SUITE(TEST(counts_a_task_once_however_often_it_is_reported));
