@@ -101,8 +101,10 @@ static void begin(struct triage *triage, const struct incident *incident, const 
                                                  : "";
     if (incident->error) {
         const struct stack *stack = incident->error->stack;
-        finding_evidence(triage, VIEW_TASKS, "An OutOfMemoryError was raised%s%s%s%s%s.", task,
-                         stack ? " at " : "", stack ? stack_place(triage->arena, stack) : "",
+        finding_evidence(triage, VIEW_TASKS, "%sOutOfMemoryError was raised%s%s%s%s%s.",
+                         incident->error->kind == EDS__MEMORY_KIND__MEMORY_SPARK ? "A Spark"
+                                                                                 : "An ",
+                         task, stack ? " at " : "", stack ? stack_place(triage->arena, stack) : "",
                          incident->fatal ? "" : ", but no task failed", others);
         finding_site(triage, stack, NULL);
     } else if (incident->executor->end == END_CLEAN) {
@@ -277,9 +279,8 @@ bool rule_oom_threads(struct triage *triage)
     const struct executor *executor = incident.executor;
     begin(triage, &incident, "could not start another thread");
     if (executor->peak.threads > 0)
-        finding_evidence(triage, VIEW_TIMELINE,
-                         "It was seen with %s threads, up from %s at its start.",
-                         COUNT(executor->peak.threads), COUNT(executor->pulses[0].threads));
+        finding_evidence(triage, VIEW_TIMELINE, "It was last seen with %s threads.",
+                         COUNT(executor->peak.threads));
     cite_heap_is_not_it(triage, &incident);
     finding_lever(
         triage, "Executors.newFixedThreadPool(8)",
@@ -295,8 +296,7 @@ bool rule_oom_spark(struct triage *triage)
         return false;
     const struct executor *executor = incident.executor;
     double pool_bytes = executor->peak.spark_pool_bytes;
-    begin(triage, &incident,
-          "refused a task more of Spark's execution memory, and the task could not spill");
+    begin(triage, &incident, "ran out of Spark's execution memory, in a step that cannot spill");
     if (pool_bytes > 0)
         finding_evidence(triage, VIEW_TIMELINE,
                          "Spark's pool is %s, shared by %s tasks and %s of storage.",

@@ -134,13 +134,12 @@ static double blame_ms(const struct model *model, const struct figures *figures)
 /* Returns whether the stage dominates. Those of one name count as one, as in a loop. */
 static bool choose_stage(const struct model *model, struct pressure *pressure)
 {
-    const struct stage *worst = NULL;
-    for (size_t i = 0; i < model->stage_count; i++)
-        if (!worst ||
-            blame_ms(model, &model->stages[i]->figures) > blame_ms(model, &worst->figures))
-            worst = model->stages[i];
-    if (!worst)
+    if (!model->stage_count)
         return false;
+    const struct stage *worst = model->stages[0];
+    for (size_t i = 1; i < model->stage_count; i++)
+        if (blame_ms(model, &model->stages[i]->figures) > blame_ms(model, &worst->figures))
+            worst = model->stages[i];
     double all_ms = blame_ms(model, &model->totals);
     if (model->totals.gc_caused_ms > 0)
         all_ms += or_zero(model->non_task_caused_ms);

@@ -115,12 +115,11 @@ static void cure_cache(struct triage *triage, const struct holder *holder)
     const char *call = language == LANGUAGE_JAVA ? "()" : "";
     /* DataFrames and Python's RDDs are cached as bytes whatever the level says. */
     if (!columnar && language != LANGUAGE_PYTHON && !strstr(level, "_SER")) {
-        finding_lever(
-            triage,
-            triage_text(triage, ".persist(StorageLevel.%s_SER%s)",
-                        strstr(level, "DISK") ? "MEMORY_AND_DISK" : "MEMORY_ONLY", call),
-            "Cache the RDD as bytes, which the collector need not trace, and unpersist it "
-            "when it is no longer read:");
+        finding_lever(triage,
+                      triage_text(triage, ".persist(StorageLevel.%s_SER%s)",
+                                  strstr(level, "DISK") ? "MEMORY_AND_DISK" : "MEMORY_ONLY", call),
+                      "Unpersist the RDD when it is no longer read, and cache it as bytes, which "
+                      "cost CPU to read but nothing to collect:");
         return;
     }
     double fraction = settings_number(&holder->executor->settings, "spark.memory.fraction");
@@ -201,9 +200,12 @@ static void cite_holder(struct triage *triage, const struct holder *holder)
                              BYTES(holder->bytes));
     } else if ((holder->kind == HOLDER_CACHE || holder->kind == HOLDER_BROADCAST) &&
                holder->executor->peak.storage_bytes >= holder->bytes) {
-        finding_evidence(triage, VIEW_TIMELINE,
-                         "Spark's storage memory reached %s, and %s was in use after GC.",
-                         BYTES(holder->executor->peak.storage_bytes), BYTES(occupancy->live_bytes));
+        double old_bytes = holder->executor->figures.old_after_gc_bytes;
+        finding_evidence(triage, VIEW_TIMELINE, "Spark's storage memory reached %s%s.",
+                         BYTES(holder->executor->peak.storage_bytes),
+                         old_bytes > 0 ? triage_text(triage, ", and the old generation %s after GC",
+                                                     BYTES(old_bytes))
+                                       : "");
     } else if (occupancy->live_bytes > 0) {
         finding_evidence(triage, VIEW_TIMELINE, "%s was still in use after GC.",
                          BYTES(occupancy->live_bytes));

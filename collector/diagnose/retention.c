@@ -104,8 +104,8 @@ static double network_timeout_ms(const struct settings *settings)
         double ms;
     } UNITS[] = {{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"min", 60e3}, {"h", 3600e3}};
     const char *value = settings_value(settings, "spark.network.timeout");
-    char *suffix = NULL;
-    double number = value ? strtod(value, &suffix) : 0;
+    char *suffix;
+    double number = strtod(value ? value : "", &suffix);
     for (size_t i = 0; i < COUNT_OF(UNITS) && number > 0; i++)
         if (strcasecmp(suffix, UNITS[i].suffix) == 0)
             return number * UNITS[i].ms;
