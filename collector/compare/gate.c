@@ -59,6 +59,14 @@ static const char *why_unmeasured(const struct condition *condition,
     return "Spark counted no input records";
 }
 
+/* Missing records can hide a rise if they are from after, and a fall if from before. */
+static bool may_be_hidden(const struct condition *condition, const struct comparison *comparison)
+{
+    if (condition->above)
+        return side_is_partial(comparison->after);
+    return condition->basis != CONDITION_ON_AFTER && side_is_partial(comparison->before);
+}
+
 bool gates_check(struct gate *gates, size_t count, const struct comparison *comparison)
 {
     bool tripped = false;
@@ -71,10 +79,7 @@ bool gates_check(struct gate *gates, size_t count, const struct comparison *comp
             return false;
         }
         tripped |= gates[i].tripped_by != NULL;
-        /* Missing records can hide a rise if they are from after, and a fall if from before. */
-        if (condition->above
-                ? side_is_partial(comparison->after)
-                : condition->basis != CONDITION_ON_AFTER && side_is_partial(comparison->before))
+        if (may_be_hidden(condition, comparison))
             undecided = condition;
     }
     if (undecided && !tripped)

@@ -47,16 +47,17 @@ static void fold(struct site_sums *sums, size_t start)
 static struct site_sum sum_of(const struct site *site, struct arena *arena)
 {
     const struct stack *stack = site->stack;
+    const struct stack *place = stack_place_frame(stack);
     const char *class_name = code_stable_name(arena, site->class_name);
     uint64_t key = hash_text(hash_text(HASH_START, stack->method->stable_name), class_name);
     return (struct site_sum){
-        .key = hash_text(key, stack->own ? stack->own->method->stable_name : NULL),
+        .key = hash_text(key, place->method->stable_name),
         .method = arena_strdup(arena, stack->method->name),
         .class_name = arena_strdup(arena, site->class_name),
         .place = arena_strdup(arena, stack_place(arena, stack)),
         .line = stack->line,
         .bytes = site->tally.bytes,
-        .bytes_variance = site->bytes_variance,
+        .bytes_variance = site->bytes_variance + site->unseen_variance,
         .caused_ms = site->tally.caused_ms,
     };
 }

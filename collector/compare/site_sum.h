@@ -5,7 +5,7 @@
 #include "collector/model/model.h"
 
 struct site_sum {
-    uint64_t key; /* of the stable names of its method, its class and the nearest own frame */
+    uint64_t key; /* of the stable names of its method, its class and the method of its place */
     const char *method, *class_name;
     const char *place; /* as by stack_place(), in the first run that had it */
     uint32_t line;

@@ -67,11 +67,11 @@ static double records_read(const struct figures *figures)
 /* AQE runs one query as several jobs. */
 static uint64_t job_of(const struct stage *stage)
 {
-    const double ids[] = {stage->sql_execution_id, stage->job_id, stage->id};
-    size_t kind = 0;
-    while (isnan(ids[kind]))
-        kind++;
-    return hash_bytes(hash_number(HASH_START, kind), &ids[kind], sizeof *ids);
+    const double ids[] = {stage->sql_execution_id, stage->job_id};
+    for (size_t kind = 0; kind < COUNT_OF(ids); kind++)
+        if (!isnan(ids[kind]))
+            return hash_bytes(hash_number(HASH_START, kind), &ids[kind], sizeof *ids);
+    return stage->id;
 }
 
 static bool is_anonymous(const struct member *member)

@@ -1,21 +1,22 @@
 #include "collector/compare/summary.h"
 
+#include "collector/compare/crowding.h"
 #include "collector/output/quantity.h"
 
 #include <math.h>
 #include <string.h>
 
 /* What a change is judged by. The first rank in which something is called gives the answer: time
- * comes before GC, and GC before what only leads to it. Within a rank, earlier is told first. */
+ * comes before GC, and GC before what only leads to it. Within a rank, earlier is told first.
+ * Full GCs, promotion and the like decide nothing: they can fall while pause time stays. */
 static const struct {
     int rank;
     enum measure_id measure;
 } CRITERIA[] = {
     {1, MEASURE_FAILED_TASKS},      {1, MEASURE_TASK_MS},         {1, MEASURE_DURATION_MS},
     {1, MEASURE_DOMINANT_STAGE_MS}, {2, MEASURE_GC_RATIO},        {2, MEASURE_PAUSE_MS},
-    {2, MEASURE_STALL_MS},          {2, MEASURE_FULL_GCS},        {2, MEASURE_LONGEST_PAUSE_MS},
-    {3, MEASURE_SPILL_BYTES},       {3, MEASURE_ALLOCATED_BYTES}, {3, MEASURE_CORE_HOURS},
-    {3, MEASURE_MEMORY_GB_HOURS},   {3, MEASURE_PROMOTED_BYTES},
+    {2, MEASURE_STALL_MS},          {3, MEASURE_SPILL_BYTES},     {3, MEASURE_ALLOCATED_BYTES},
+    {3, MEASURE_CORE_HOURS},        {3, MEASURE_MEMORY_GB_HOURS},
 };
 
 enum { TIME_RANK = 1, LAST_RANK = 3, ENOUGH_RUNS = 5 };
@@ -27,6 +28,7 @@ struct writer {
     struct comparison *comparison;
     struct arena *arena;
     struct differences judged; /* the totals, or per record where the input differs */
+    bool mixed;                /* some things got better, and others may have got worse */
 };
 
 static const char *const CONCLUSIONS[] = {
@@ -50,13 +52,14 @@ static enum outcome opposite(enum outcome outcome)
 
 static const char *first_of_list(const char *list, struct arena *arena)
 {
-    return arena_printf(arena, "%.*s", (int)strcspn(list, ","), list);
+    return list ? arena_printf(arena, "%.*s", (int)strcspn(list, ","), list) : "";
 }
 
 static const char *describe_code(const struct change *change, struct arena *arena)
 {
     if (!change->before || !change->after)
-        return arena_printf(arena, "The code %s %s", change->after ? "gained" : "lost",
+        return arena_printf(arena,
+                            change->after ? "The code now uses %s" : "The code no longer uses %s",
                             first_of_list(change->after ? change->after : change->before, arena));
     return arena_printf(arena, "The code changed from %s to %s",
                         first_of_list(change->before, arena), first_of_list(change->after, arena));
@@ -66,6 +69,11 @@ static const char *describe_lever(const struct change *change, struct arena *are
 {
     if (strcmp(change->key, "code") == 0)
         return describe_code(change, arena);
+    if (strcmp(change->key, "stages") == 0)
+        return arena_printf(arena, "The job went from %s stages to %s", change->before,
+                            change->after);
+    if (!change->before && strchr(change->key, '.'))
+        return arena_printf(arena, "%s was set to %s", change->key, change->after);
     bool is_setting = strpbrk(change->key, ".:");
     return arena_printf(arena, "%s%s changed from %s to %s", is_setting ? "" : "The ", change->key,
                         change->before ? change->before : "unset",
@@ -145,12 +153,16 @@ static enum measure_id time_measure(const struct writer *writer)
 static bool time_disagrees(const struct writer *writer, enum outcome outcome)
 {
     enum measure_id id = time_measure(writer);
+    double before = series_mean(&writer->comparison->before->crowding);
+    double after = series_mean(&writer->comparison->after->crowding);
     double growth = 1 + writer->judged.of[id].change;
-    return (outcome == OUTCOME_BETTER ? growth : 1 / growth) > 1 + MEASURES[id].margin / 2;
+    double against = outcome == OUTCOME_BETTER ? growth / crowding_excuse(after, before)
+                                               : 1 / growth / crowding_excuse(before, after);
+    return against > 1 + MEASURES[id].margin / 2;
 }
 
 /* Returns the evidence, or NULL if no total is called. */
-static const char *judge_totals(const struct writer *writer, enum outcome *outcome)
+static const char *judge_totals(struct writer *writer, enum outcome *outcome)
 {
     for (int rank = TIME_RANK; rank <= LAST_RANK; rank++) {
         bool better = first_in_rank(writer, rank, OUTCOME_BETTER) != MEASURE_COUNT;
@@ -160,6 +172,7 @@ static const char *judge_totals(const struct writer *writer, enum outcome *outco
         enum outcome leading = better ? OUTCOME_BETTER : OUTCOME_WORSE;
         bool doubted = rank != TIME_RANK && time_disagrees(writer, leading);
         *outcome = (better && worse) || doubted ? OUTCOME_UNCLEAR : leading;
+        writer->mixed = *outcome == OUTCOME_UNCLEAR;
         const char *text = describe_all(writer, leading, 2);
         const char *against = describe_all(writer, opposite(leading), 1);
         if (against)
@@ -217,7 +230,7 @@ static const char *judge_nothing_called(const struct writer *writer, enum outcom
                         describe(writer, MEASURE_PAUSE_MS), doubt);
 }
 
-static const char *judge(const struct writer *writer, enum outcome *outcome)
+static const char *judge(struct writer *writer, enum outcome *outcome)
 {
     bool died_before = side_ran_out_of_memory(writer->comparison->before);
     bool died_after = side_ran_out_of_memory(writer->comparison->after);
@@ -274,17 +287,20 @@ static const char *advise(const struct writer *writer)
 
 void summary_write(struct comparison *comparison)
 {
-    struct writer writer = {comparison, &comparison->arena, comparison->totals};
+    struct writer writer = {comparison, &comparison->arena, comparison->totals, false};
     if (comparison->input_differs)
         judge_by_record(&writer);
     const char *evidence = judge(&writer, &comparison->outcome);
     const char *changes = describe_changes(comparison, writer.arena);
     if (changes)
-        comparison->summary = arena_printf(writer.arena, "%s, and %s: %s.", changes,
-                                           CONCLUSIONS[comparison->outcome], evidence);
+        comparison->summary = arena_printf(
+            writer.arena, "%s, and %s: %s.", changes,
+            writer.mixed ? "the result is mixed" : CONCLUSIONS[comparison->outcome], evidence);
     else
         comparison->summary =
             arena_printf(writer.arena, "No setting or step changed, %s: %s.",
-                         CONCLUSIONS_WITHOUT_CHANGE[comparison->outcome], evidence);
+                         writer.mixed ? "and the result is mixed"
+                                      : CONCLUSIONS_WITHOUT_CHANGE[comparison->outcome],
+                         evidence);
     comparison->advice = advise(&writer);
 }

@@ -5,7 +5,9 @@
 #include <math.h>
 
 #define GIB (1024.0 * 1024 * 1024)
-#define RUNS(...) ((const double[]){__VA_ARGS__, -1})
+#define RUNS(...) ((const double[]){__VA_ARGS__, END})
+
+enum { END = -1 };
 
 static const struct footing WHOLE = {1, false, NAN};
 static const struct footing PARTIAL = {1, true, NAN};
@@ -16,9 +18,9 @@ struct trial {
 
 static void set(struct trial *trial, enum measure_id id, const double *before, const double *after)
 {
-    for (; *before != -1; before++)
+    for (; *before != END; before++)
         series_add(&trial->before.of[id], *before);
-    for (; *after != -1; after++)
+    for (; *after != END; after++)
         series_add(&trial->after.of[id], *after);
 }
 
