@@ -106,7 +106,7 @@ bool stage_mentions(const struct stage *stage, const char *part)
     return false;
 }
 
-bool stage_has_frame(const struct stage *stage, const char *part)
+static bool stage_has_frame(const struct stage *stage, const char *part)
 {
     for (size_t i = 0; stage && i < stage->profile.allocation_count; i++)
         if (stack_find(stage->profile.allocations[i].stack, part))

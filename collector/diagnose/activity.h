@@ -51,9 +51,6 @@ bool stage_reads_shuffle(const struct stage *stage);
 /* Whether it gathers all values of a key with groupByKey. */
 bool stage_groups(const struct stage *stage);
 
-/* Whether a sampled stack of the stage has a frame whose name holds `part`. */
-bool stage_has_frame(const struct stage *stage, const char *part);
-
 enum language { LANGUAGE_SCALA, LANGUAGE_JAVA, LANGUAGE_PYTHON };
 
 /* As far as executors can tell. A job that only uses SQL reads as Scala. */

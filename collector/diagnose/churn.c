@@ -228,9 +228,6 @@ bool rule_churn(struct triage *triage)
                          : "short-lived objects keep filling the heap");
     const struct site *line = cite_allocation(triage);
     pressure_cite_pauses(triage);
-    if (triage->finding->evidence_count < 2)
-        finding_evidence(triage, VIEW_TIMELINE, "The longest pause took %s.",
-                         TIME(pressure->longest_ms));
 
     if (pattern) {
         finding_site(triage, part.heaviest->stack, part.heaviest->class_name);

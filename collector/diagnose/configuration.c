@@ -4,7 +4,7 @@
 
 #include "collector/diagnose/lever.h"
 #include "collector/diagnose/pressure.h"
-#include "collector/diagnose/remedy.h"
+
 #include "collector/diagnose/rules.h"
 
 #define LATE_MARKING_PERCENT 65
@@ -163,11 +163,6 @@ bool rule_other_collector(struct triage *triage)
     return false;
 }
 
-static bool runs_locally(const struct executor *executor)
-{
-    return executor->is_driver;
-}
-
 static bool report_shape(struct triage *triage, double tasks, double cores, double heap_bytes)
 {
     const struct pressure *pressure = triage->pressure;
@@ -183,7 +178,7 @@ static bool report_shape(struct triage *triage, double tasks, double cores, doub
                          "%s was still in use after GC, and the longest pause took %s.",
                          BYTES(pressure->holder.occupancy.live_bytes), TIME(pressure->longest_ms));
     pressure_cite_pauses(triage);
-    if (runs_locally(executor))
+    if (executor->is_driver)
         finding_lever(triage, triage_text(triage, "--master 'local[%.0f]'", cores),
                       "Run no more tasks at once than there are CPUs:");
     else if (isnan(heap_bytes))
@@ -202,7 +197,7 @@ bool rule_wide_executor(struct triage *triage)
 {
     const struct executor *executor = triage->pressure->executor;
     double tasks = tasks_at_once(executor, triage->pressure->stage);
-    if (runs_locally(executor) || tasks <= MAX_GOOD_CORES ||
+    if (executor->is_driver || tasks <= MAX_GOOD_CORES ||
         !(executor->heap_max_bytes > MAX_GOOD_HEAP_BYTES))
         return false;
     double heap_bytes = executor->heap_max_bytes * GOOD_CORES / fmax(tasks, executor->cores);
@@ -222,6 +217,6 @@ bool rule_crowded_executor(struct triage *triage)
         return true;
     return tasks >= CROWD_PER_CPU * executor->cpus && pressure_retains(pressure) &&
            report_shape(triage, tasks,
-                        runs_locally(executor) ? executor->cpus : fmin(executor->cpus, GOOD_CORES),
+                        executor->is_driver ? executor->cpus : fmin(executor->cpus, GOOD_CORES),
                         NAN);
 }

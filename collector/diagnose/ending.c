@@ -28,9 +28,7 @@ const struct pause *ending_last_collection(const struct executor *executor, doub
 {
     for (size_t i = executor->pause_count; i-- > 0;) {
         const struct pause *pause = &executor->pauses[i];
-        if (pause->start_ms <= before_ms && pause->heap_after_bytes > 0 &&
-            (pause->kind == EDS__PAUSE_KIND__PAUSE_FULL ||
-             pause->kind == EDS__PAUSE_KIND__PAUSE_YOUNG))
+        if (pause->start_ms <= before_ms && pause_collected(pause))
             return pause;
     }
     return NULL;

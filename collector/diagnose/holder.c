@@ -8,6 +8,8 @@
 #define MAIN_PART 0.4       /* of the live heap, or of the survivors */
 #define FAIR_PART 0.3       /* of the live heap */
 #define LARGE_HEAP_PART 0.2 /* of the heap's limit */
+#define MOST 0.8
+#define RESIDENT_HEAP_PART 0.4
 #define LEAK_HEAP_PART 0.1
 #define LEAK_GROWTH 0.15 /* of what is kept, by halfway */
 
@@ -22,13 +24,6 @@ static double storage_at(const struct executor *executor, double time_ms)
     return bytes;
 }
 
-static bool collects(const struct pause *pause)
-{
-    return (pause->kind == EDS__PAUSE_KIND__PAUSE_YOUNG ||
-            pause->kind == EDS__PAUSE_KIND__PAUSE_FULL) &&
-           pause->heap_after_bytes >= 0;
-}
-
 struct occupancy occupancy_during(const struct executor *executor, double from_ms, double to_ms)
 {
     struct {
@@ -37,7 +32,7 @@ struct occupancy occupancy_during(const struct executor *executor, double from_m
     double floor_bytes = NAN;
     for (size_t i = 0; i < executor->pause_count; i++) {
         const struct pause *pause = &executor->pauses[i];
-        if (!collects(pause) || pause->start_ms > to_ms)
+        if (!pause_collected(pause) || pause->start_ms > to_ms)
             continue;
         floor_bytes = fmin(floor_bytes, pause->heap_after_bytes);
         if (pause->start_ms < from_ms || !pause_is_pressure(pause))
@@ -121,8 +116,7 @@ static bool held_by_storage(const struct model *model, struct holder *holder)
     if (broadcast.share >= MAIN_PART && broadcast.share > cache.share &&
         (large || !holder->executor->counted))
         return claim(holder, HOLDER_BROADCAST, fmax(storage, large ? 0 : holder->bytes), broadcast);
-    /* All that feeds a cache runs under its frames, so they count only beside a fair-sized cache.
-     */
+    /* All that feeds a cache runs under its frames, so they count only if it is of some size. */
     double live = holder->occupancy.live_bytes;
     bool filling = cache.share >= MAIN_PART &&
                    holder->executor->peak.storage_bytes >= FAIR_PART * live &&
@@ -142,7 +136,7 @@ static double floor_since(const struct executor *executor, double time_ms)
 {
     double bytes = NAN;
     for (size_t i = 0; i < executor->pause_count; i++)
-        if (collects(&executor->pauses[i]) && executor->pauses[i].start_ms >= time_ms)
+        if (pause_collected(&executor->pauses[i]) && executor->pauses[i].start_ms >= time_ms)
             bytes = fmin(bytes, executor->pauses[i].heap_after_bytes);
     if (!isnan(bytes))
         return bytes;
@@ -187,12 +181,15 @@ static const struct stage *first_leaver(const struct census *census)
     return first;
 }
 
-static const struct pause *last_full_gc(const struct executor *executor)
+/* The last time that dead old objects were found out, by marking or a full GC; NAN if never. */
+static double last_proof_ms(const struct executor *executor)
 {
-    for (size_t i = executor->pause_count; i-- > 0;)
+    size_t count = executor->live_set_count;
+    double time_ms = count ? executor->live_sets[count - 1].time_ms : NAN;
+    for (size_t i = 0; i < executor->pause_count; i++)
         if (executor->pauses[i].kind == EDS__PAUSE_KIND__PAUSE_FULL)
-            return &executor->pauses[i];
-    return NULL;
+            time_ms = fmax(time_ms, executor->pauses[i].start_ms);
+    return time_ms;
 }
 
 static double tasks_within(const struct executor *executor, double from_ms, double to_ms)
@@ -205,53 +202,84 @@ static double tasks_within(const struct executor *executor, double from_ms, doub
     return count;
 }
 
-/* Marking takes objects that died while it ran for alive, so a census alone proves too little. The
- * heap must also never have come back down. */
-static bool held_beyond_tasks(struct holder *holder)
+/* The census to go by, or NULL: it misses humongous arrays, and they may be most of the heap. */
+static const struct census *telling_census(const struct executor *executor)
 {
-    const struct executor *executor = holder->executor;
     const struct census *census = executor->largest_census;
-    if (census && !census->after_marking)
-        census = NULL;
-    const struct pause *full = last_full_gc(executor);
-    if (!census && !full)
-        return false;
-    double proved_ms = census ? census->time_ms : full->start_ms;
-    double from_ms = first_end_ms(executor, first_leaver(census));
-    double halfway_ms = (from_ms + proved_ms) / 2;
-    double early = floor_since(executor, from_ms) - storage_at(executor, from_ms);
-    double late = floor_since(executor, halfway_ms) - storage_at(executor, proved_ms);
+    if (!census || !census->after_marking ||
+        census->bytes < FAIR_PART * floor_since(executor, census->time_ms))
+        return NULL;
+    return census;
+}
 
-    double kept = late;
-    if (census)
-        kept = executor->task_count ? census->ended_task_bytes : census->bytes;
-    else if (!executor->task_count ||
-             tasks_within(executor, halfway_ms, proved_ms) > executor->cores)
-        kept = full->heap_after_bytes;
-    else
-        early = late;
-    kept -= storage_at(executor, proved_ms);
-
-    bool grows = proved_ms > from_ms && late - early >= LEAK_GROWTH * kept &&
-                 kept >= LEAK_HEAP_PART * executor->heap_max_bytes &&
-                 kept >= MAIN_PART * (census ? census->bytes : full->heap_after_bytes);
-    bool steady = late >= 2 * LARGE_HEAP_PART * executor->heap_max_bytes &&
-                  late >= 2 * MAIN_PART * holder->occupancy.live_bytes && proved_ms > from_ms;
-    if (!grows && !steady)
-        return false;
-    holder->kind = grows ? HOLDER_LEAK : HOLDER_RESIDENT;
-    holder->bytes = grows ? kept : late;
-    holder->grew_from_bytes = floor_since(executor, from_ms);
-    holder->grew_to_bytes = floor_since(executor, census ? proved_ms - 1 : proved_ms);
-    if (isnan(holder->grew_to_bytes))
-        holder->grew_to_bytes = floor_since(executor, halfway_ms);
+static bool claim_ownerless(struct holder *holder, enum holder_kind kind, double bytes,
+                            const struct census *census)
+{
     const struct holding *site =
         census ? largest_ownerless(census->sites, census->site_count) : NULL;
-    if (site && site->stack) {
-        holder->stack = site->stack;
-        holder->class_name = site->class_name;
-    }
-    return true;
+    struct allocation allocation = {.stack = site ? site->stack : NULL,
+                                    .class_name = site ? site->class_name : NULL};
+    return claim(holder, kind, bytes,
+                 allocation.stack ? (struct part){.heaviest = &allocation}
+                                  : kept_by(ACTIVITY_COUNT, holder->profile));
+}
+
+/* Without a census, memory is known to outlive tasks only if whole waves of them came and went. */
+static bool spans_tasks(const struct executor *executor, double from_ms, double to_ms)
+{
+    return !executor->task_count || tasks_within(executor, from_ms, to_ms) > executor->cores;
+}
+
+/* Marking takes objects that died while it ran for alive, so a census alone proves too little. The
+ * heap must also never have come back down. */
+static bool held_by_leak(struct holder *holder)
+{
+    const struct executor *executor = holder->executor;
+    const struct census *census = telling_census(executor);
+    double proved_ms = census ? census->time_ms : last_proof_ms(executor);
+    double from_ms = first_end_ms(executor, first_leaver(census));
+    double halfway_ms = (from_ms + proved_ms) / 2;
+    if (!(proved_ms > from_ms) || (!census && !spans_tasks(executor, halfway_ms, proved_ms)))
+        return false;
+    double early = floor_since(executor, from_ms);
+    double late = floor_since(executor, halfway_ms);
+    double storage = storage_at(executor, proved_ms);
+    double live = census ? census->bytes : floor_since(executor, proved_ms);
+    double kept = (census && executor->task_count ? census->ended_task_bytes : live) - storage;
+    double growth = late - early - (storage - storage_at(executor, from_ms));
+    if (!(growth >= LEAK_GROWTH * kept && kept >= LEAK_HEAP_PART * executor->heap_max_bytes &&
+          kept >= MAIN_PART * live))
+        return false;
+    holder->grew_from_bytes = early;
+    holder->grew_to_bytes = fmax(late, floor_since(executor, proved_ms));
+    return claim_ownerless(holder, HOLDER_LEAK, kept, census);
+}
+
+/* Staggered tasks keep a heap steadily full too, so a census must show that it is not theirs. */
+static bool running_tasks_hold_little(const struct executor *executor, const struct census *census)
+{
+    double running = 0;
+    for (size_t i = 0; i < census->owner_count; i++)
+        running += census->owners[i].owner.task ? census->owners[i].bytes : 0;
+    /* The task that loaded the data may still have been running at the largest census. */
+    const struct live_set *last =
+        executor->live_set_count ? &executor->live_sets[executor->live_set_count - 1] : NULL;
+    return running < FAIR_PART * census->bytes ||
+           (last && last->ended_task_bytes > (1 - FAIR_PART) * census->bytes);
+}
+
+static bool held_for_good(struct holder *holder)
+{
+    const struct executor *executor = holder->executor;
+    const struct census *census = telling_census(executor);
+    double proved_ms = last_proof_ms(executor);
+    double halfway_ms = (fmin(first_end_ms(executor, NULL), proved_ms) + proved_ms) / 2;
+    double steady = floor_since(executor, halfway_ms) - storage_at(executor, proved_ms);
+    return steady >= RESIDENT_HEAP_PART * executor->heap_max_bytes &&
+           steady >= MOST * holder->occupancy.live_bytes &&
+           (census ? running_tasks_hold_little(executor, census)
+                   : spans_tasks(executor, halfway_ms, proved_ms)) &&
+           claim_ownerless(holder, HOLDER_RESIDENT, steady, census);
 }
 
 static bool held_by_operator(struct holder *holder)
@@ -268,7 +296,7 @@ static bool held_by_operator(struct holder *holder)
     if (stage_groups(holder->stage) && (gathered.share >= MAIN_PART || !holder->stack))
         return claim(holder, HOLDER_GROUP, holder->bytes, gathered);
     struct part loaded = kept_by(ACTIVITY_STATIC_INIT, holder->profile);
-    if (loaded.share >= 2 * MAIN_PART && stack_user_frame(loaded.heaviest->stack))
+    if (loaded.share >= MOST && stack_user_frame(loaded.heaviest->stack))
         return claim(holder, HOLDER_RESIDENT, holder->bytes, loaded);
     for (size_t i = 0; i < COUNT_OF(OPERATORS); i++) {
         struct part part = kept_by(OPERATORS[i].activity, holder->profile);
@@ -299,7 +327,7 @@ struct holder holder_find(const struct model *model, const struct executor *exec
     if (executor->is_driver && collect.share >= MAIN_PART &&
         kept_by(ACTIVITY_BROADCAST, profile).share < MAIN_PART)
         claim(&holder, HOLDER_COLLECT, holder.bytes, collect);
-    else if (!held_by_storage(model, &holder) && !held_beyond_tasks(&holder))
+    else if (!held_by_storage(model, &holder) && !held_by_leak(&holder) && !held_for_good(&holder))
         held_by_operator(&holder);
     return holder;
 }

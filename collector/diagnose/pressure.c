@@ -11,6 +11,7 @@
 #define DOMINANT_STAGE_SHARE (1.0 / 3)
 #define NOTABLE_STAGE_SHARE 0.15
 #define MIN_JUDGED_SAMPLES 20
+#define SAME_SHARE 0.2
 
 #define HIGH_SURVIVAL 0.2
 #define LARGE_HOLDING 0.15 /* of the heap */
@@ -23,6 +24,13 @@ static bool caused_by(const struct pause *pause, const char *part)
 bool pause_is_pressure(const struct pause *pause)
 {
     return !pause->requested && !caused_by(pause, "Metadata GC") && !caused_by(pause, "CodeCache");
+}
+
+bool pause_collected(const struct pause *pause)
+{
+    return (pause->kind == EDS__PAUSE_KIND__PAUSE_YOUNG ||
+            pause->kind == EDS__PAUSE_KIND__PAUSE_FULL) &&
+           pause->heap_after_bytes >= 0;
 }
 
 /* The pressure pauses of one JVM, with the sum of those before each. */
@@ -268,8 +276,18 @@ void pressure_finding(struct triage *triage, const char *metric, double explaine
     const char *whole =
         elapsed ? triage_text(triage, "%s's time", triage_jvm(triage, pressure->executor))
                 : "task time";
-    struct finding *finding = finding_begin(triage, metric, "GC takes %s of %s: %s.",
-                                            SHARE(pressure->share), whole, reason);
+    /* Quote the report's own ratio, or say why this one differs. */
+    double share = pressure->on_driver ? pressure->share : triage->model->totals.gc_ratio;
+    const char *proviso = "";
+    if (!(fabs(share - pressure->share) <= SAME_SHARE * share)) {
+        if (share > pressure->share)
+            proviso = ", without System.gc() and class loading";
+        else if (pressure->executor->figures.stall_ms > 0)
+            proviso = ", with stalls";
+        share = pressure->share;
+    }
+    struct finding *finding = finding_begin(triage, metric, "GC takes %s of %s%s: %s.",
+                                            SHARE(share), whole, proviso, reason);
     finding->stage = pressure->stage;
     finding->executor = pressure->executor;
     if (pressure->on_driver)
@@ -285,7 +303,9 @@ void pressure_cite_pauses(struct triage *triage)
                            ? triage_text(triage, "; full GCs: %s, taking %s",
                                          COUNT(pressure->full_count), TIME(pressure->full_ms))
                            : "";
-    finding_evidence(triage, VIEW_TIMELINE, "Pauses stopped %s %s times, for %s of %s%s.",
-                     triage_jvm(triage, pressure->executor), COUNT(pressure->pause_count),
+    finding_evidence(triage, VIEW_TIMELINE, "%s pauses stopped %s for %s of %s%s.",
+                     COUNT(pressure->pause_count), triage_jvm(triage, pressure->executor),
                      TIME(pressure->pause_ms), TIME(pressure->span_ms), full);
+    if (triage->finding->evidence_count < 2)
+        finding_evidence(triage, VIEW_TIMELINE, "The longest took %s.", TIME(pressure->longest_ms));
 }

@@ -27,7 +27,10 @@ struct pressure {
 /* Whether a pause came from a lack of heap, rather than from System.gc() or class loading. */
 bool pause_is_pressure(const struct pause *pause);
 
-/* The part of `triage->work_ms` that such pauses and allocation stalls took. */
+/* Whether it collected, and so tells how much of the heap stayed in use. */
+bool pause_collected(const struct pause *pause);
+
+/* The part of `triage->work_ms` that pressure pauses and allocation stalls took. */
 double pressure_lost_ms(const struct triage *triage);
 
 /* NULL unless that is material, for the executors or for the driver. It lives in the arena. */

@@ -28,7 +28,7 @@ static void cure_by_heap(struct triage *triage, const struct holder *holder, con
 
 /* A task whose survivors add up to far more than it holds at once keeps a window of its rows, and
  * the window is no smaller in a smaller partition. A sorter that spills is the exception. */
-bool remedy_is_partitioning(const struct holder *holder)
+static bool remedy_is_partitioning(const struct holder *holder)
 {
     const struct stage *stage = holder->stage;
     if (!stage || stage->figures.spill_bytes > 0)
@@ -194,7 +194,7 @@ static void cite_holder(struct triage *triage, const struct holder *holder)
         finding_evidence(triage, VIEW_TIMELINE,
                          "The heap after GC rose from %s to %s and never came back down.",
                          BYTES(holder->grew_from_bytes), BYTES(holder->grew_to_bytes));
-        if (holder->executor->task_count && holder->executor->largest_census)
+        if (holder->executor->task_count)
             finding_evidence(triage, VIEW_SITES,
                              "%s was still alive after its tasks had ended, and is not cache.",
                              BYTES(holder->bytes));

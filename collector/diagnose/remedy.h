@@ -10,7 +10,4 @@ const char *remedy_reason(struct triage *triage, const struct holder *holder);
 /* Adds the holder's evidence, site and lever to the finding being written. */
 void remedy_write(struct triage *triage, const struct holder *holder);
 
-/* Whether smaller partitions would shrink what running tasks hold. */
-bool remedy_is_partitioning(const struct holder *holder);
-
 #endif

@@ -11,8 +11,7 @@
 #define NOTABLE_SURVIVAL 0.1
 
 #define SPIRAL_MIN_FULL_GCS 5
-#define SPIRAL_OCCUPANCY 0.9 /* of the old generation */
-#define SPIRAL_FREED 0.05    /* likewise */
+#define SPIRAL_OCCUPANCY 0.85 /* of the old generation */
 #define SPIRAL_PAUSE_SHARE 0.5
 
 #define DEFAULT_NETWORK_TIMEOUT_MS 120e3
@@ -28,9 +27,6 @@ static bool report_holder(struct triage *triage)
                          "%s of allocated bytes survive their first collection.",
                          SHARE(pressure->survival));
     pressure_cite_pauses(triage);
-    if (triage->finding->evidence_count < 2)
-        finding_evidence(triage, VIEW_TIMELINE, "The longest pause took %s.",
-                         TIME(pressure->longest_ms));
     return true;
 }
 
@@ -58,10 +54,8 @@ bool rule_retention(struct triage *triage)
 
 static bool is_futile(const struct pause *pause)
 {
-    double capacity = pause->old_capacity_bytes;
     return pause->kind == EDS__PAUSE_KIND__PAUSE_FULL && pause_is_pressure(pause) &&
-           pause->old_after_bytes >= SPIRAL_OCCUPANCY * capacity &&
-           pause->old_before_bytes - pause->old_after_bytes <= SPIRAL_FREED * capacity;
+           pause->old_after_bytes >= SPIRAL_OCCUPANCY * pause->old_capacity_bytes;
 }
 
 bool rule_futile_full_gcs(struct triage *triage)
