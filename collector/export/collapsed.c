@@ -74,8 +74,9 @@ void collapsed_write(FILE *out, const struct report *subject, enum weight weight
     if (!subject->stage && !subject->task && !subject->with_tasks)
         write_profile(&collapsed, &subject->model->profile, NULL);
     else
-        for (const struct part *part = parts.items; part < parts.items + parts.count; part++)
-            write_profile(&collapsed, part->profile, subject->with_tasks ? part->task : NULL);
+        for (size_t i = 0; i < parts.count; i++)
+            write_profile(&collapsed, parts.items[i].profile,
+                          subject->with_tasks ? parts.items[i].task : NULL);
     free(collapsed.frames);
     arena_destroy(&collapsed.arena);
     free(parts.items);

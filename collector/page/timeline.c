@@ -104,7 +104,8 @@ static void write_spans(FILE *out, const struct spans *spans, size_t kept)
 {
     struct packed table;
     packed_start(&table, out, "spans");
-    for (const struct span *span = spans->items; span < spans->items + kept; span++) {
+    for (size_t i = 0; i < kept; i++) {
+        const struct span *span = &spans->items[i];
         row_figure(&table.row, "stage", span->stage->id);
         row_figure(&table.row, "attempt", span->stage->attempt);
         row_figure(&table.row, "start_ms", floor(span->start_ms));

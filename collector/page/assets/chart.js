@@ -37,7 +37,7 @@ export function scale({ low = 0, high, unit, start, end, exact = false }) {
 }
 
 function tickLabel(value, unit) {
-  return value === 0 ? "0" : formatted(value, unit).replace(/\.0+(?!\d)/, "");
+  return value === 0 ? "0" : formatted(value, unit).replace(/\d+\.\d+/, Number);
 }
 
 /** Labels below `bottom`, and a grid line up to `top` for each. */

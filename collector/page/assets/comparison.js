@@ -205,6 +205,7 @@ function comparisonStages() {
           ...stage,
           ...stage.metrics[metric.name],
           unit: metric.unit,
+          verdict: stage.match && stage.metrics[metric.name].verdict,
         })),
       }),
     );

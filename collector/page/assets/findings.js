@@ -94,15 +94,16 @@ export function findingCard(finding, heading) {
 }
 
 export function verdictCard() {
-  const { findings, verdict } = run();
+  const { findings, verdict, totals } = run();
   if (findings.length > 0) return findingCard(findings[0], "h1");
+  const tone = totals.gc_ratio === null ? "plain" : "good";
   return html(
     "section",
-    { class: "card verdict good" },
+    { class: `card verdict ${tone}` },
     html(
       "header",
       {},
-      html("p", { class: "where" }, badge("good", "no finding")),
+      html("p", { class: "where" }, badge(tone, "no finding")),
       html("h1", {}, verdict),
     ),
   );

@@ -57,7 +57,8 @@ function flameFrame({ node, left, share }, width, { focus, found, paint }) {
   frame.ariaLabel = node.frame.name;
   frame.classList.toggle("caller", node.depth < focus.depth);
   if (found) frame.classList.add(found.frames.has(node.frame) ? "found" : "passed");
-  frame.style.cssText = `left:${100 * left}%;width:${100 * share}%;top:${node.depth * FRAME_HEIGHT_PX}px`;
+  frame.style.cssText = `left:${100 * left}%;width:${100 * share}%`;
+  frame.style.top = `${node.depth * FRAME_HEIGHT_PX}px`;
   return frame;
 }
 

@@ -76,7 +76,7 @@ export function hasProfile(key) {
   return pageData().profiles[key]?.length > 0;
 }
 
-/** A node is { frame, parent, depth, rows, value, sides }, where `sides` has each profile's part. */
+/** A node is { frame, parent, depth, rows, value, sides }; `sides` has each profile's part. */
 function flameNode(frame, parent) {
   return { frame, parent, depth: parent ? parent.depth + 1 : 0, rows: [], value: 0, sides: [0, 0] };
 }

@@ -1,6 +1,6 @@
 // Figures and names as people read them. Figures have the digits of output/quantity.c.
 
-export const UNMEASURED = "–";
+const UNMEASURED = "–";
 
 const BYTE_SUFFIXES = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
 const grouped = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });

@@ -163,12 +163,10 @@ export function rateLane({ pulses }) {
 
 /** Under ZGC and Shenandoah, threads that wait for memory are the cost that pauses do not show. */
 export function stallLane({ pulses }) {
-  const steps = pulses
-    .slice(1)
-    .map((pulse, i) => ({
-      time_ms: pulse.time_ms,
-      waiting: (pulse.stall_ms - pulses[i].stall_ms) / (pulse.time_ms - pulses[i].time_ms),
-    }));
+  const steps = pulses.slice(1).map((pulse, i) => ({
+    time_ms: pulse.time_ms,
+    waiting: (pulse.stall_ms - pulses[i].stall_ms) / (pulse.time_ms - pulses[i].time_ms),
+  }));
   const stalls = { title: "Of one thread's time", look: "red filled", of: (step) => step.waiting };
   return pulseLane(
     "Allocation stalls",

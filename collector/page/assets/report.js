@@ -22,11 +22,13 @@ import { timeline } from "./timeline.js";
 import { notices, section } from "./widgets.js";
 
 const OVERVIEW_ROWS = 5;
+const KINDS_OF_TASKS = ["skew", "slow-host", "spill", "io-wait"];
+const KINDS_BEYOND_HEAP = ["container-kill", "oom-direct", "oom-metaspace"];
 
 /** The chart that the verdict leans on. */
 function leadingChart(finding) {
   const stage = stageOfFinding(finding);
-  if (stage && finding.evidence_views[0] === "tasks") {
+  if (stage && KINDS_OF_TASKS.includes(finding.kind)) {
     return tasksSection(
       stage,
       `Tasks of stage ${stageNumber(stage)}`,
@@ -34,8 +36,9 @@ function leadingChart(finding) {
     );
   }
   const executor = executorToShow(finding);
-  const lanes =
-    finding?.kind === "container-kill" ? [envelopeLane] : [heapLane, pauseLane, stallLane];
+  const lanes = KINDS_BEYOND_HEAP.includes(finding?.kind)
+    ? [envelopeLane]
+    : [heapLane, pauseLane, stallLane];
   return section(
     `${executorTitle(executor.id)} over time`,
     executorLink(executor.id, "The whole timeline"),

@@ -95,7 +95,7 @@ function drawColophon(page) {
         html(
           "span",
           { class: "screen" },
-          ` · Keys 1 to ${tabCount} switch views, / searches, and the address links to what you see.`,
+          ` · Keys 1 to ${tabCount} switch views, and the address links to what you see.`,
         ),
     ),
   );

@@ -100,7 +100,8 @@ function sampleRemark(stage) {
   return (
     length < stage.task_count &&
     remark(
-      `This page holds ${formatted(length, "count")} of these ${counted(stage.task_count, "task")}: `,
+      `This page holds ${formatted(length, "count")} `,
+      `of these ${counted(stage.task_count, "task")}: `,
       "the outliers, and an even spread of the rest. Quartiles are over all of them.",
     )
   );
@@ -158,7 +159,7 @@ export function taskView(id) {
   const key = `task-${task.id}`;
   const againstMedian = (name) => {
     const row = distributionOf(stage).quartiles.find(({ measure }) => measure === name);
-    return row && `stage median ${formatted(row.median, metricColumn(name).unit)}`;
+    return row && `median ${formatted(row.median, metricColumn(name).unit)}`;
   };
   const compared = [
     "duration_ms",

@@ -33,7 +33,7 @@ function spanBar(span, row, x) {
   const top = row * SPAN_HEIGHT_PX;
   const letters = Math.floor((width - 8) / LETTER_PX);
   const whole = [...`${span.stage} · ${stage.name}`];
-  const cut = whole.length > letters ? `${whole.slice(0, letters - 1).join("")}…` : whole.join("");
+  const cut = (whole.length > letters ? [...whole.slice(0, letters - 1), "…"] : whole).join("");
   const label =
     letters >= NAME_LEAST_LETTERS
       ? cut
