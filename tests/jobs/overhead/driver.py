@@ -42,7 +42,7 @@ def tiny(size):
 
 def udf(size):
     label = F.udf(lambda number, word: f"{word}-{number % 7}")
-    rows = spark.range(0, 500_000 * size, 1, 4).selectExpr("id", "cast(id AS string) AS word")
+    rows = spark.range(0, 1_500_000 * size, 1, 4).selectExpr("id", "cast(id AS string) AS word")
     discard(rows.select(label("id", "word")))
 
 

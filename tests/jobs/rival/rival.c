@@ -2,6 +2,7 @@
 
 #include <jvmti.h>
 
+// NOLINTNEXTLINE(readability-non-const-parameter): jvmti.h declares it so.
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)options, (void)reserved;
