@@ -27,7 +27,7 @@ static double storage_at(const struct executor *executor, double time_ms)
 struct occupancy occupancy_during(const struct executor *executor, double from_ms, double to_ms)
 {
     struct {
-        double ms, live, storage;
+        double count, ms, live, storage;
     } sums[2] = {{0}};
     double floor_bytes = NAN;
     for (size_t i = 0; i < executor->pause_count; i++) {
@@ -38,14 +38,15 @@ struct occupancy occupancy_during(const struct executor *executor, double from_m
         if (pause->start_ms < from_ms || !pause_is_pressure(pause))
             continue;
         bool full = pause->kind == EDS__PAUSE_KIND__PAUSE_FULL;
+        sums[full].count++;
         sums[full].ms += pause->duration_ms;
         sums[full].live += pause->duration_ms * pause->heap_after_bytes;
         sums[full].storage += pause->duration_ms * storage_at(executor, pause->start_ms);
     }
-    bool by_full = sums[true].ms > 0.25 * sums[false].ms;
+    bool by_full = sums[true].count > 1 || sums[true].ms > FAIR_PART * sums[false].ms;
     struct occupancy occupancy = {figure_ratio(sums[by_full].live, sums[by_full].ms),
                                   figure_ratio(sums[by_full].storage, sums[by_full].ms),
-                                  floor_bytes};
+                                  floor_bytes, by_full};
     if (isnan(occupancy.live_bytes) && executor->largest_census) {
         occupancy.live_bytes = executor->largest_census->bytes;
         occupancy.storage_bytes = storage_at(executor, executor->largest_census->time_ms);
@@ -230,8 +231,28 @@ static bool spans_tasks(const struct executor *executor, double from_ms, double 
     return !executor->task_count || tasks_within(executor, from_ms, to_ms) > executor->cores;
 }
 
-/* Marking takes objects that died while it ran for alive, so a census alone proves too little. The
- * heap must also never have come back down. */
+/* Marking takes objects that died while it ran for alive, so short tasks that hold much seem to
+ * leave it behind. What really leaked is there at every later marking. With too few markings to
+ * see that, it must be a main part of all that ever survived. */
+static bool stays_behind(const struct executor *executor, double from_ms, double kept_bytes)
+{
+    double most_bytes = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < executor->live_set_count; i++) {
+        const struct live_set *set = &executor->live_sets[i];
+        double bytes = (executor->task_count ? set->ended_task_bytes : set->bytes) -
+                       storage_at(executor, set->time_ms);
+        if (set->time_ms < from_ms)
+            continue;
+        if (bytes < most_bytes - MAIN_PART * kept_bytes)
+            return false;
+        most_bytes = fmax(most_bytes, bytes);
+        count++;
+    }
+    return count > 2 || executor->collector != EDS__COLLECTOR__COLLECTOR_G1 ||
+           kept_bytes >= MAIN_PART * executor->tally.survived_bytes;
+}
+
 static bool held_by_leak(struct holder *holder)
 {
     const struct executor *executor = holder->executor;
@@ -248,7 +269,7 @@ static bool held_by_leak(struct holder *holder)
     double kept = (census && executor->task_count ? census->ended_task_bytes : live) - storage;
     double growth = late - early - (storage - storage_at(executor, from_ms));
     if (!(growth >= LEAK_GROWTH * kept && kept >= LEAK_HEAP_PART * executor->heap_max_bytes &&
-          kept >= MAIN_PART * live))
+          kept >= MAIN_PART * live && stays_behind(executor, from_ms, kept)))
         return false;
     holder->grew_from_bytes = early;
     holder->grew_to_bytes = fmax(late, floor_since(executor, proved_ms));
@@ -312,8 +333,13 @@ struct holder holder_find(const struct model *model, const struct executor *exec
 {
     struct holder holder = {
         .executor = executor, .stage = stage, .profile = profile, .occupancy = occupancy};
-    holder.bytes =
-        occupancy.live_bytes - fmax(or_zero(occupancy.storage_bytes), occupancy.floor_bytes);
+    /* After a young collection the heap still holds old garbage, which a census does not. */
+    const struct census *census = telling_census(executor);
+    double live = occupancy.live_bytes;
+    if (census && !occupancy.after_full_gc &&
+        profile->total.humongous_bytes < profile->total.survived_bytes)
+        live = fmin(live, census->bytes);
+    holder.bytes = live - fmax(or_zero(occupancy.storage_bytes), occupancy.floor_bytes);
     if (holder.bytes < 0)
         holder.bytes = 0;
     double share;

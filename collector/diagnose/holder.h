@@ -8,6 +8,7 @@ struct occupancy {
     double live_bytes;    /* in use after collections; dead old objects too, if none was full */
     double storage_bytes; /* Spark's count of cached blocks and broadcasts at those times */
     double floor_bytes;   /* the least that was in use */
+    bool after_full_gc;
 };
 
 /* Weighted by the length of the pauses, so it describes the heap when GC was costly. */

@@ -7,7 +7,6 @@
 
 #include "collector/diagnose/activity.h"
 
-#define TARGET_PARTITION_BYTES 160e6
 #define LARGE_PARTITION_BYTES 200e6
 #define DEFAULT_SHUFFLE_PARTITIONS 200
 #define DEFAULT_ADVISORY_BYTES (64 * MIB)

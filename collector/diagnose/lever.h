@@ -5,6 +5,8 @@
 
 #include "collector/diagnose/triage.h"
 
+#define TARGET_PARTITION_BYTES 160e6
+
 /* `spark.executor.NAME` or `spark.driver.NAME`, whichever governs this JVM. */
 const char *role_key(struct triage *triage, const struct executor *executor, const char *name);
 

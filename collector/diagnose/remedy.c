@@ -6,11 +6,11 @@
 #include "collector/diagnose/activity.h"
 #include "collector/diagnose/lever.h"
 
-/* What running tasks may hold together, of the heap, for most of it to die young. */
-#define WORKING_HEAP_PART 0.06
+/* What one task may hold, of the heap, for most of it to die young. */
+#define TASK_HEAP_PART 0.015
 /* A heap is comfortable when what stays alive takes this much of it. */
 #define COMFORTABLE_OCCUPANCY 0.4
-#define MAX_TURNOVER 4
+#define MAX_TURNOVER 3
 #define DEFAULT_MEMORY_FRACTION 0.6
 
 static const char *place_of(struct triage *triage, const struct holder *holder)
@@ -52,11 +52,12 @@ static void cure_tasks(struct triage *triage, const struct holder *holder)
         finding_lever(triage, "Window.partitionBy(key)",
                       "A window without a key puts every row in one task. Give it one:");
     } else {
-        double spilled = or_zero(SPARK_METRIC(stage->figures, MEMORY_SPILL_BYTES)) /
-                         stage->figures.task_count * tasks_at_once(holder->executor, stage);
-        lever_partitions(triage, stage,
-                         (or_zero(holder->bytes) + spilled) /
-                             (WORKING_HEAP_PART * holder->executor->heap_max_bytes));
+        double need =
+            or_zero(holder->bytes) / tasks_at_once(holder->executor, stage) +
+            or_zero(SPARK_METRIC(stage->figures, MEMORY_SPILL_BYTES)) / stage->figures.task_count;
+        lever_partitions(
+            triage, stage,
+            need / fmin(TARGET_PARTITION_BYTES, TASK_HEAP_PART * holder->executor->heap_max_bytes));
     }
 }
 

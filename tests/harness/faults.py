@@ -234,9 +234,15 @@ FAULTS = {
     ),
     "collector-marking": Fault(
         "collector",
-        ("Sessions", "12000000", "250000"),
+        ("Messages",),
         "InitiatingHeapOccupancyPercent",
-        options=(G1, "-XX:-G1UseAdaptiveIHOP", "-XX:InitiatingHeapOccupancyPercent=99"),
+        options=(
+            G1,
+            "-Xms512m",
+            "-Xmn32m",
+            "-XX:-G1UseAdaptiveIHOP",
+            "-XX:InitiatingHeapOccupancyPercent=99",
+        ),
     ),
     "executor-shape": Fault(
         "executor-shape",

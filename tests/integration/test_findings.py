@@ -207,6 +207,17 @@ def test_without_sampling_a_leak_is_a_floor_that_rises(verdict, kind, after):
     verdict(kind, jvm.pauses(EVERY_5_S, 1, after, kind="FULL", freed=2))
 
 
+@pytest.mark.parametrize(
+    ("kind", "left_gib"), [("leak", [1, 2, 3, 4, 4]), ("retention", [1, 3, 0, 4, 0])]
+)
+def test_a_leak_is_still_there_at_every_later_marking(verdict, kind, left_gib):
+    jvm = pressed(after=lambda at: 1 + at / 20).samples(USER, survival=0.7)
+    for at, left in zip(range(15, 99, 20), left_gib, strict=True):
+        census = {"after_marking": True, "bytes": (left + 1) * GIB, "ended_task_bytes": left * GIB}
+        jvm.add(at, census=census)
+    verdict(kind, jvm)
+
+
 def test_steady_data_that_fills_the_heap_is_the_case_for_more_heap(verdict):
     finding = verdict("death-spiral", busy().pauses(EVERY_5_S, 4, 7.6, kind="FULL"))
     assert finding["paste"] == "--conf spark.executor.memory=19g"
