@@ -4,6 +4,7 @@
 #include "proto/spelling.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,10 +15,13 @@ static const char *const LEFT_OUT[] = {
     "spark.app.*", "*.id", "*.port", "*.host", "*.dir", "spark.executor.*JavaOptions",
 };
 
+static const char *const FOR_EXECUTORS[] = {"spark.executor.memory*", "spark.executor.cores",
+                                            "spark.executor.instances"};
+
 /* For these Spark takes a bare number as MiB, and for other sizes as bytes. */
 static const char *const IN_MIB[] = {"*.memory", "*.memoryOverhead", "*.minMemoryOverhead"};
 
-enum { VALUES_LISTED_MAX = 6 };
+enum { VALUES_LISTED_MAX = 6, MIB = 1 << 20 };
 
 struct draft {
     struct settings all;
@@ -46,7 +50,8 @@ static void add_spark_settings(struct draft *draft, const struct settings *setti
         const struct setting *setting = &settings->items[i];
         if (!matches_any(setting->key, LEFT_OUT, COUNT_OF(LEFT_OUT)) &&
             !(driver_ran_tasks && fnmatch("spark.driver.*JavaOptions", setting->key, 0) == 0))
-            add(draft, setting->key, setting->value, true);
+            add(draft, setting->key, setting->value,
+                !(driver_ran_tasks && configuration_is_for_executors(setting->key)));
     }
 }
 
@@ -69,11 +74,21 @@ static void add_executor(struct draft *draft, const struct executor *executor)
     add(draft, "executor.memory", quantity_bytes(executor->memory_bytes).text, true);
 }
 
+/* Sizes as they are written in options. */
+static const char *flag_value(const struct setting *flag, struct arena *arena)
+{
+    uint64_t bytes;
+    if (!strstr(flag->key, "Size") || !spelling_size(flag->value, 1, &bytes) || bytes == 0 ||
+        bytes % MIB != 0)
+        return flag->value;
+    return arena_printf(arena, "%" PRIu64 "m", bytes / MIB);
+}
+
 static void add_flags(struct draft *draft, const struct settings *flags)
 {
     for (size_t i = 0; i < flags->count; i++)
-        add(draft, arena_printf(draft->arena, "-XX:%s", flags->items[i].key), flags->items[i].value,
-            flags->items[i].chosen);
+        add(draft, arena_printf(draft->arena, "-XX:%s", flags->items[i].key),
+            flag_value(&flags->items[i], draft->arena), flags->items[i].chosen);
 }
 
 /* The most at one time, so that an executor which replaced a lost one is no change of shape. */
@@ -157,6 +172,11 @@ struct settings configuration_of(const struct model *model, struct arena *arena)
     return finish(&draft);
 }
 
+bool configuration_is_for_executors(const char *key)
+{
+    return matches_any(key, FOR_EXECUTORS, COUNT_OF(FOR_EXECUTORS));
+}
+
 bool configuration_same_value(const char *key, const char *a, const char *b)
 {
     if (!a || !b)
@@ -167,7 +187,7 @@ bool configuration_same_value(const char *key, const char *a, const char *b)
     double second;
     if (spelling_percent(a, &first) && spelling_percent(b, &second))
         return first == second;
-    uint64_t unit_bytes = matches_any(key, IN_MIB, COUNT_OF(IN_MIB)) ? 1 << 20 : 1;
+    uint64_t unit_bytes = matches_any(key, IN_MIB, COUNT_OF(IN_MIB)) ? MIB : 1;
     uint64_t left;
     uint64_t right;
     if (spelling_size(a, unit_bytes, &left) && spelling_size(b, unit_bytes, &right))

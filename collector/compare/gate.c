@@ -24,8 +24,9 @@ static bool check_stages(struct gate *gate, const struct comparison *comparison)
             &comparison->stages[i].differences.of[condition->measure];
         measured |= condition_is_measured(condition, difference);
         if (condition_holds(condition, difference) && distance(difference) >= floor &&
-            (!gate->tripped_by || distance(difference) > distance(gate->tripped_by))) {
-            gate->tripped_by = difference;
+            (!gate->tripped || distance(difference) > distance(gate->difference))) {
+            gate->tripped = true;
+            gate->difference = difference;
             gate->stage = &comparison->stages[i];
         }
     }
@@ -40,8 +41,8 @@ static bool check(struct gate *gate, const struct comparison *comparison)
     const struct differences *differences =
         condition->target == CONDITION_OF_RECORDS ? &comparison->per_record : &comparison->totals;
     const struct difference *difference = &differences->of[condition->measure];
-    if (condition_holds(condition, difference))
-        gate->tripped_by = difference;
+    gate->tripped = condition_holds(condition, difference);
+    gate->difference = difference;
     return condition_is_measured(condition, difference);
 }
 
@@ -78,7 +79,7 @@ bool gates_check(struct gate *gates, size_t count, const struct comparison *comp
                           MEASURES[condition->measure].name, why_unmeasured(condition, comparison));
             return false;
         }
-        tripped |= gates[i].tripped_by != NULL;
+        tripped |= gates[i].tripped;
         if (may_be_hidden(condition, comparison))
             undecided = condition;
     }
@@ -94,8 +95,8 @@ bool gates_announce(const struct gate *gates, size_t count)
     struct arena arena = {0};
     bool tripped = false;
     for (const struct gate *gate = gates; gate < gates + count; gate++) {
-        const struct difference *difference = gate->tripped_by;
-        if (!difference)
+        const struct difference *difference = gate->difference;
+        if (!gate->tripped)
             continue;
         const struct measure *measure = &MEASURES[gate->condition.measure];
         const struct side_stage *stage = gate->stage ? gate->stage->after : NULL;

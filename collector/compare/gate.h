@@ -7,8 +7,9 @@
 
 struct gate {
     struct condition condition;
-    /* What tripped it, or NULL. For stages, the one that moved most. */
-    const struct difference *tripped_by;
+    bool tripped;
+    /* What tripped it. Of several stages, the one that moved most. */
+    const struct difference *difference;
     const struct stage_pair *stage;
 };
 

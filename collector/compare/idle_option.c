@@ -75,7 +75,7 @@ static const char *reason_idle(const char *option, const struct executor *execut
     if (!value || is_granted(request, executor, value))
         return NULL;
     if (executor->is_driver)
-        return arena_printf(arena, "the tasks ran in the driver, which has %s=%s", request.flag,
+        return arena_printf(arena, "the driver, which ran the tasks, has %s=%s", request.flag,
                             value);
     return arena_printf(arena, "executor %s has %s=%s", executor->id, request.flag, value);
 }

@@ -32,15 +32,15 @@ struct writer {
 };
 
 static const char *const CONCLUSIONS[] = {
-    [OUTCOME_UNCLEAR] = "it is unclear whether that helped",
-    [OUTCOME_SAME] = "it made no difference",
-    [OUTCOME_BETTER] = "it helped",
-    [OUTCOME_WORSE] = "it made things worse",
+    [OUTCOME_UNCLEAR] = "and it is unclear whether that helped",
+    [OUTCOME_SAME] = "and it made no difference",
+    [OUTCOME_BETTER] = "and it helped",
+    [OUTCOME_WORSE] = "and it made things worse",
 };
 
-static const char *const CONCLUSIONS_WITHOUT_CHANGE[] = {
+static const char *const CONCLUSIONS_WITHOUT_LEVER[] = {
     [OUTCOME_UNCLEAR] = "and the runs do not clearly differ",
-    [OUTCOME_SAME] = "and the runs are the same",
+    [OUTCOME_SAME] = "and the job does as before",
     [OUTCOME_BETTER] = "but the job got better",
     [OUTCOME_WORSE] = "but the job got worse",
 };
@@ -80,7 +80,6 @@ static const char *describe_lever(const struct change *change, struct arena *are
                         change->after ? change->after : "unset");
 }
 
-/* NULL if nothing changed. */
 static const char *describe_changes(const struct comparison *comparison, struct arena *arena)
 {
     if (comparison->lever_count == 1)
@@ -94,7 +93,7 @@ static const char *describe_changes(const struct comparison *comparison, struct 
         return arena_printf(arena, "The input went from %s to %s records",
                             quantity_count(comparison->before->input_records.mean).text,
                             quantity_count(comparison->after->input_records.mean).text);
-    return NULL;
+    return "No setting or step changed";
 }
 
 static const char *describe_difference(const struct difference *difference, enum measure_id id,
@@ -180,6 +179,9 @@ static const char *judge_totals(struct writer *writer, enum outcome *outcome)
         if (rank == TIME_RANK || writer->comparison->input_differs)
             return text;
         enum measure_id time = time_measure(writer);
+        if (doubted)
+            return arena_printf(writer->arena, "%s, while %s, which may be noise", text,
+                                describe(writer, time));
         return arena_printf(writer->arena, "%s (%s, which %s)", text, describe(writer, time),
                             writer->judged.of[time].outcome == OUTCOME_SAME ? "is no real change"
                                                                             : "may be noise");
@@ -291,16 +293,10 @@ void summary_write(struct comparison *comparison)
     if (comparison->input_differs)
         judge_by_record(&writer);
     const char *evidence = judge(&writer, &comparison->outcome);
-    const char *changes = describe_changes(comparison, writer.arena);
-    if (changes)
-        comparison->summary = arena_printf(
-            writer.arena, "%s, and %s: %s.", changes,
-            writer.mixed ? "the result is mixed" : CONCLUSIONS[comparison->outcome], evidence);
-    else
-        comparison->summary =
-            arena_printf(writer.arena, "No setting or step changed, %s: %s.",
-                         writer.mixed ? "and the result is mixed"
-                                      : CONCLUSIONS_WITHOUT_CHANGE[comparison->outcome],
-                         evidence);
+    const char *const *conclusions =
+        comparison->lever_count ? CONCLUSIONS : CONCLUSIONS_WITHOUT_LEVER;
+    comparison->summary = arena_printf(
+        writer.arena, "%s, %s: %s.", describe_changes(comparison, writer.arena),
+        writer.mixed ? "and the result is mixed" : conclusions[comparison->outcome], evidence);
     comparison->advice = advise(&writer);
 }

@@ -1,5 +1,6 @@
 #include "collector/compare/warnings.h"
 
+#include "collector/compare/configuration.h"
 #include "collector/compare/crowding.h"
 #include "collector/compare/hash.h"
 #include "collector/output/quantity.h"
@@ -32,6 +33,18 @@ static void warn_of_levers(struct comparison *comparison)
          "Several levers changed at once (%s), so the result cannot be put down to one of them. "
          "Change one at a time.",
          keys);
+}
+
+static void warn_of_idle_settings(struct comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->change_count; i++) {
+        const char *key = comparison->changes[i].key;
+        const struct setting *setting = settings_find(&comparison->after->configuration, key);
+        if (setting && !setting->chosen && configuration_is_for_executors(key))
+            warn(comparison,
+                 "%s was changed, but is not in force: in local mode the tasks run in the driver.",
+                 key);
+    }
 }
 
 static void warn_of_runs(struct comparison *comparison, const struct side *side, const char *when)
@@ -129,6 +142,7 @@ void warnings_find(struct comparison *comparison)
             comparison,
             "The two sides have neither a name nor a stage in common. They may be different jobs.");
     warn_of_levers(comparison);
+    warn_of_idle_settings(comparison);
     if (comparison->input_differs)
         warn(comparison,
              "The input size differs: %s records before, %s after. Figures are also compared per "

@@ -153,7 +153,7 @@ static json_t *gate_json(const struct gate *gate)
 {
     json_t *json = json_object();
     json_put(json, "condition", json_text(gate->condition.text));
-    json_put(json, "tripped", json_boolean(gate->tripped_by));
+    json_put(json, "tripped", json_boolean(gate->tripped));
     json_put(json, "stage", first_id_json(gate->stage ? gate->stage->after : NULL));
     return json;
 }

@@ -1,7 +1,6 @@
 """Recordings of invented runs, whose figures a test chooses."""
 
 import itertools
-import os
 from dataclasses import dataclass, field
 
 from harness import records
@@ -120,7 +119,4 @@ def write_run(folder, stages, *, settings=None, flags=None, chosen=(), jvm=None,
         written.append(_stage_record(index, stage, written[-1].time_us))
     pulse = {"allocated_bytes": int(sum(stage.allocated for stage in stages))}
     ending = {"time_us": written[-1].time_us, "pulse": pulse, "goodbye": True, **(last or {})}
-    path = records.write(folder, [*written, records.Record(**ending)])
-    # A file that was written a moment ago may be that of a JVM which still runs.
-    os.utime(path, (0, 0))
-    return path
+    return records.write(folder, [*written, records.Record(**ending)])

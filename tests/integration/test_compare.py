@@ -110,6 +110,18 @@ def test_an_option_that_is_not_in_force_gets_a_warning(sides, option, idle):
     assert result["changes"] == []
 
 
+def test_executor_memory_is_no_lever_in_local_mode(sides):
+    memory = "spark.executor.memory"
+    result = compare(*sides(settings=({}, {memory: "4g"}), executor_id=("driver", "driver")))
+    assert levers(result) == {} and warns(result, f"{memory} was changed, but is not in force")
+
+
+def test_less_gc_at_the_price_of_time_is_a_mixed_result(sides):
+    result = compare(*sides([replace(PARSE, pause_ms=20_000)], [replace(PARSE, ms=80_000)]))
+    assert result["verdict"] == "unclear" and "mixed" in result["summary"]
+    assert result["totals"]["gc_ratio"]["verdict"] == "better"
+
+
 def test_a_larger_input_is_compared_per_record(sides):
     doubled = [
         Stage(s.method, 2 * s.ms, 2 * s.pause_ms, 2 * s.allocated, 2 * s.input_records) for s in JOB

@@ -4,10 +4,11 @@ import json
 import re
 import shutil
 from collections import defaultdict
+from dataclasses import replace
 
 import pytest
 
-from harness import paths
+from harness import faults, paths
 from harness.cli import edenscope, edenscope_json
 from harness.spark import SPARK_3, SPARK_4, Spark, java_job, python_job
 
@@ -139,3 +140,56 @@ def test_a_tenth_more_in_one_stage_is_caught_with_one_run_a_side(tmp_path):
     ]
     gate = edenscope("compare", before, after, "--fail-if=stage.allocated_bytes>+5%", check=False)
     assert gate.returncode == 3
+
+
+def change(name, **after):
+    """A faulty job, then the same with its cure or with other fields."""
+    fault = faults.FAULTS[name]
+    return fault, replace(fault, **(after or fault.cure))
+
+
+def more_partitions(name):
+    conf = {**faults.FAULTS[name].conf, "spark.sql.shuffle.partitions": "16"}
+    return change(name, conf=conf)
+
+
+# The two jobs, the one lever that compare must name, and a total with its verdict.
+CHANGES = {
+    "reduceByKey": (change("retention-group"), "code", "pause_ms", "better"),
+    "serialised": (change("cache"), "storage level", "promoted_bytes", "better"),
+    "partitions": (
+        more_partitions("spill"),
+        "spark.sql.shuffle.partitions",
+        "spill_bytes",
+        "better",
+    ),
+    "parallel": (
+        change("retention-partitions", options=(faults.PARALLEL,)),
+        "collector",
+        "allocated_bytes",
+        "same",
+    ),
+    "built-in": (change("churn-udf"), "code", "allocated_bytes", "better"),
+    "tiny-young": (
+        change("churn-young", options=(faults.PARALLEL,))[::-1],
+        "-XX:MaxNewSize",
+        "pause_ms",
+        "worse",
+    ),
+}
+
+
+def check_change(name, before, after):
+    _, lever, metric, verdict = CHANGES[name]
+    result = edenscope_json("compare", before, after)
+    assert [found["key"] for found in result["changes"] if not found["derived"]] == [lever]
+    assert result["totals"][metric]["verdict"] == verdict
+    assert all(stage["match"] for stage in result["stages"])
+    assert result["per_record"] is None
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("name", CHANGES)
+def test_a_real_change_reads_correctly(tmp_path, name):
+    jobs = zip(CHANGES[name][0], ("before", "after"), strict=True)
+    check_change(name, *(faults.run(job, tmp_path / side).recording for job, side in jobs))

@@ -94,14 +94,14 @@ def remove_file(store, path):
 
 def cut_file(store, path):
     os.truncate(path, path.stat().st_size - 5)
-    os.utime(path, (0, 0))
 
 
 def damage_keeping_size_and_time(store, path):
+    old = path.stat()
     data = bytearray(path.read_bytes())
     data[len(data) // 2] ^= 1
     path.write_bytes(data)
-    os.utime(path, (0, 0))
+    os.utime(path, ns=(old.st_atime_ns, old.st_mtime_ns))
 
 
 def continue_stream_elsewhere(store, path):
@@ -110,7 +110,6 @@ def continue_stream_elsewhere(store, path):
     pause = records.Record(pauses=[{"start_us": 5, "duration_us": 9000, "kind": "PAUSE_FULL"}])
     rest = records.frame(pause, path.stat().st_size - len(head))
     (store / "rest.edenscope").write_bytes(head + rest)
-    os.utime(store / "rest.edenscope", (0, 0))
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,17 @@
 #include "collector/compare/difference.h"
 
+#include "collector/base/memory.h"
 #include "tests/unit/suite.h"
 
 #include <math.h>
 
 #define GIB (1024.0 * 1024 * 1024)
-#define RUNS(...) ((const double[]){__VA_ARGS__, END})
+#define RUNS(...) ((struct runs){{__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__}))})
 
-enum { END = -1 };
+struct runs {
+    double values[5];
+    size_t count;
+};
 
 static const struct footing WHOLE = {1, false, NAN};
 static const struct footing PARTIAL = {1, true, NAN};
@@ -16,12 +20,12 @@ struct trial {
     struct readings before, after;
 };
 
-static void set(struct trial *trial, enum measure_id id, const double *before, const double *after)
+static void set(struct trial *trial, enum measure_id id, struct runs before, struct runs after)
 {
-    for (; *before != END; before++)
-        series_add(&trial->before.of[id], *before);
-    for (; *after != END; after++)
-        series_add(&trial->after.of[id], *after);
+    for (size_t i = 0; i < before.count; i++)
+        series_add(&trial->before.of[id], before.values[i]);
+    for (size_t i = 0; i < after.count; i++)
+        series_add(&trial->after.of[id], after.values[i]);
 }
 
 static struct difference judged(const struct trial *trial, enum measure_id id,
@@ -32,7 +36,7 @@ static struct difference judged(const struct trial *trial, enum measure_id id,
     return differences.of[id];
 }
 
-static enum outcome outcome(enum measure_id id, const double *before, const double *after)
+static enum outcome outcome(enum measure_id id, struct runs before, struct runs after)
 {
     struct trial trial = {0};
     set(&trial, id, before, after);
@@ -63,7 +67,7 @@ static void tiny_amounts_are_never_called(void)
 
 static void repeats_settle_a_small_change(void)
 {
-    const double *before = RUNS(60e3, 61e3, 59e3, 62e3, 58e3);
+    struct runs before = RUNS(60e3, 61e3, 59e3, 62e3, 58e3);
     CU_ASSERT(outcome(MEASURE_TASK_MS, before, RUNS(52e3, 51e3, 53e3, 50e3)) == OUTCOME_BETTER);
     CU_ASSERT(outcome(MEASURE_TASK_MS, before, RUNS(61e3, 59e3, 60e3, 62e3)) == OUTCOME_SAME);
     CU_ASSERT(outcome(MEASURE_TASK_MS, before, RUNS(40e3, 70e3, 45e3)) == OUTCOME_UNCLEAR);
