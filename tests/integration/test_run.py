@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import paths, records
+from harness import jvm, paths, records
 from harness.cli import edenscope, edenscope_json
 from harness.collector import Collector, replay
 from harness.spark import CLUSTER, LOCAL, SPARK_3, SPARK_4, Spark, java_job, python_job
@@ -21,8 +21,8 @@ def jvms(folder):
     return [records.read(path)[0].jvm for path in folder.rglob("*.edenscope")]
 
 
-def flags(jvm):
-    return {flag.key: flag.value for flag in jvm.flags}
+def flags(watched):
+    return {flag.key: flag.value for flag in watched.flags}
 
 
 @pytest.mark.parametrize("version", [SPARK_4, pytest.param(SPARK_3, marks=pytest.mark.matrix)])
@@ -51,13 +51,13 @@ def test_watches_a_cluster_and_keeps_every_option(tmp_path, version):
     assert report["complete"]
     logged = [event["Task Info"]["Task ID"] for event in spark.event_log("TaskEnd")]
     assert sorted(task["id"] for task in report["tasks"]) == sorted(logged)
-    (driver,) = [jvm for jvm in jvms(out) if not jvm.executor_id]
-    executors = [jvm for jvm in jvms(out) if jvm.executor_id]
+    (driver,) = [one for one in jvms(out) if not one.executor_id]
+    executors = [one for one in jvms(out) if one.executor_id]
     assert flags(driver)["UseSerialGC"] == "true"
     assert executors
-    for jvm in executors:
-        assert (flags(jvm)["UseParallelGC"], flags(jvm)["NewRatio"]) == ("true", "5")
-        assert jvm.label == label
+    for executor in executors:
+        assert (flags(executor)["UseParallelGC"], flags(executor)["NewRatio"]) == ("true", "5")
+        assert executor.label == label
 
 
 def test_a_rerun_in_local_mode_reports_the_new_run(tmp_path):
@@ -98,7 +98,8 @@ def test_watches_a_shell(tmp_path, program, typed):
     spark = Spark(tmp_path)
     command = spark.command([], agent=False, conf={"spark.sql.catalogImplementation": "in-memory"})
     command = [paths.EDENSCOPE, "run", spark.home / "bin" / program, *command[1:]]
-    with spark.start(["sh", "-c", 'printf "%s\\n" "$0" | "$@"', typed, *command]) as process:
+    piped = ["sh", "-c", 'printf "%s\\n" "$0" | "$@"', typed, *command]
+    with spark.start(piped, {"PYTHONPATH": jvm.spark_home(SPARK_4).parent}) as process:
         assert "sum 45" in process.wait().stdout
     assert edenscope_json("report", tmp_path / "edenscope-runs")["stages"][0]["task_count"] == 3
 
