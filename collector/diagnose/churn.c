@@ -171,8 +171,11 @@ static void enlarge_young(struct triage *triage, const char *purpose)
     const struct pressure *pressure = triage->pressure;
     double heap_bytes = pressure->executor->heap_max_bytes;
     double free_bytes = heap_bytes - or_zero(pressure->holder.occupancy.floor_bytes);
+    /* Spark counts a heap without its survivor space, and refuses to start on under 450 MiB. The
+     * default third is the most that a heap of 512 MiB can give. */
+    double young_bytes = fmin(heap_bytes / 3, free_bytes / 2);
     lever_jvm_options(triage, pressure->executor, purpose,
-                      triage_text(triage, "-Xmn%s", size_option(triage, 0.4 * free_bytes)));
+                      triage_text(triage, "-Xmn%s", size_option(triage, young_bytes)));
 }
 
 bool rule_small_young_generation(struct triage *triage)

@@ -63,6 +63,6 @@ def test_bundled_examples_are_healthy(tmp_path):
 def test_fast_allocation_with_little_gc_is_healthy(tmp_path):
     spark = Spark(tmp_path)
     job = java_job("faults", "com.acme.faults.LogLines")
-    spark.submit(job, options=[faults.PARALLEL, "-Xmn96m"])
+    spark.submit(job, options=[faults.PARALLEL])
     assert edenscope_json("report", spark.recording)["totals"]["allocated_bytes"] > 8 << 30
     assert_all_healthy(spark.recording, 1)
