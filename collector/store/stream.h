@@ -15,7 +15,7 @@ struct stream {
 /* What no file of the stream could supply. Damage that another copy makes up for is not in it. */
 struct stream_damage {
     uint64_t missing_bytes; /* between intact frames, or before the first */
-    bool cut; /* something that is not an intact frame follows the last one */
+    bool cut;               /* something that is not an intact frame follows the last one */
 };
 
 /* The frame's payload is valid during the call. Returns false to stop reading. */
