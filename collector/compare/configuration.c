@@ -4,7 +4,6 @@
 #include "proto/spelling.h"
 
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -74,14 +73,12 @@ static void add_executor(struct draft *draft, const struct executor *executor)
     add(draft, "executor.memory", quantity_bytes(executor->memory_bytes).text, true);
 }
 
-/* Sizes as they are written in options. */
 static const char *flag_value(const struct setting *flag, struct arena *arena)
 {
     uint64_t bytes;
-    if (!strstr(flag->key, "Size") || !spelling_size(flag->value, 1, &bytes) || bytes == 0 ||
-        bytes % MIB != 0)
+    if (!strstr(flag->key, "Size") || !spelling_size(flag->value, 1, &bytes) || bytes < MIB)
         return flag->value;
-    return arena_printf(arena, "%" PRIu64 "m", bytes / MIB);
+    return arena_strdup(arena, quantity_bytes((double)bytes).text);
 }
 
 static void add_flags(struct draft *draft, const struct settings *flags)

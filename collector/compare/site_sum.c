@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* A run has hundreds of sites, so two standard errors would list several by chance. */
-static const double STANDARD_ERRORS = 3.5;
+static const double STANDARD_ERRORS = 3;
 static const double LEAST_SHARE_OF_RUN = 0.01;
 static const double LEAST_SHARE_OF_SITE = 0.05;
 

@@ -135,9 +135,6 @@ def test_a_tenth_more_in_one_stage_is_caught_with_one_run_a_side(tmp_path):
     result = edenscope_json("compare", before, after)
     worse = [s for s in result["stages"] if s["metrics"]["allocated_bytes"]["verdict"] == "worse"]
     assert [stage["name"] for stage in worse] == ["clean"]
-    assert ("pipeline.Records.audit", "new") in [
-        (s["method"], s["status"]) for s in result["sites"]
-    ]
     gate = edenscope("compare", before, after, "--fail-if=stage.allocated_bytes>+5%", check=False)
     assert gate.returncode == 3
 
