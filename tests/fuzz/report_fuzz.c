@@ -153,8 +153,7 @@ static void check_model(const struct model *model, size_t choice)
     if (choice & 8 && last->task_count > 0)
         report_narrow(&report, NULL, &last->tasks[choice % last->task_count].id);
     check_outputs(&report);
-    /* The page is the slowest by far, so it gets a part of the inputs. */
-    if (choice / 16 % 8 == 0) {
+    if (choice & 16) {
         FILE *nowhere = fopen("/dev/null", "w");
         page_write_report(nowhere, &report);
         fclose(nowhere);
