@@ -99,7 +99,9 @@ def test_watches_a_shell(tmp_path, program, typed):
     command = spark.command([], agent=False, conf={"spark.sql.catalogImplementation": "in-memory"})
     command = [paths.EDENSCOPE, "run", spark.home / "bin" / program, *command[1:]]
     piped = ["sh", "-c", 'printf "%s\\n" "$0" | "$@"', typed, *command]
-    with spark.start(piped, {"PYTHONPATH": jvm.spark_home(SPARK_4).parent}) as process:
+    # Without -i, Python on a pipe skips the start-up file that makes `sc`.
+    env = {"PYTHONPATH": jvm.spark_home(SPARK_4).parent, "PYSPARK_DRIVER_PYTHON_OPTS": "-i"}
+    with spark.start(piped, env) as process:
         assert "sum 45" in process.wait().stdout
     assert edenscope_json("report", tmp_path / "edenscope-runs")["stages"][0]["task_count"] == 3
 
