@@ -10,7 +10,7 @@
 #include "collector/page/ration.h"
 
 enum {
-    TASK_BUDGET = 6000,
+    TASK_BUDGET = 5000,
     STAGE_TASKS_MAX = 2000,
     LEADING_STAGES = 10, /* their outliers get profiles before any other task does */
 };

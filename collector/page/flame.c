@@ -9,7 +9,7 @@
 #include "collector/page/ration.h"
 
 enum {
-    ROW_BUDGET = 30000,
+    ROW_BUDGET = 24000,
     STACK_BUDGET = 60000,
     NAME_BUDGET_BYTES = 1 << 20,
     /* In place of a stack's number. assets/flame_tree.js knows both. */

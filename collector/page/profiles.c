@@ -7,7 +7,7 @@
 #include "collector/page/packed.h"
 #include "collector/page/ration.h"
 
-enum { SITE_BUDGET = 4000, APP_SITES_MAX = 500, STAGE_SITES_MAX = 50, TASK_SITES_MAX = 20 };
+enum { SITE_BUDGET = 3000, APP_SITES_MAX = 500, STAGE_SITES_MAX = 50, TASK_SITES_MAX = 20 };
 
 static size_t at_most(size_t count, size_t limit)
 {

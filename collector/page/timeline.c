@@ -8,9 +8,9 @@
 #include "collector/page/ration.h"
 
 enum {
-    PAUSE_BUDGET = 16000,
-    PULSE_BUDGET = 10000,
-    SPAN_BUDGET = 12000,
+    PAUSE_BUDGET = 12000,
+    PULSE_BUDGET = 7000,
+    SPAN_BUDGET = 8000,
     EXECUTOR_PAUSES_MAX = 3000,
 };
 

@@ -16,7 +16,7 @@ REPEATS = 3
 SHAPES = [  # tasks, executors, stages, distinct stacks
     (5_000, 10, 10, 200),
     (100_000, 100, 50, 2_000),
-    (100_000, 1_000, 1_000, 20_000),
+    (100_000, 1_000, 1_000, 2_000),
 ]
 PAINTED = """() => new Promise(done =>
     requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"""

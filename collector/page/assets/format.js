@@ -26,7 +26,9 @@ function timeText(ms) {
 
 function shareText(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
-  return `${(100 * share).toFixed(share !== 0 && Math.abs(share) < 0.0995 ? 1 : 0)}%`;
+  if (share > 0.999 && share < 1 - 1e-9) return ">99.9%";
+  const nearAnEnd = Math.abs(share) < 0.0995 || (share > 0.99 && share <= 0.999);
+  return `${(100 * share).toFixed(share !== 0 && nearAnEnd ? 1 : 0)}%`;
 }
 
 function smallText(value) {

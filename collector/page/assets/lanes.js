@@ -78,7 +78,8 @@ export function heapLane({ pauses, pulses, executor, pause_count: pauseCount }) 
   const limits = isKnown(executor.heap_max_bytes)
     ? [{ title: "Heap limit", bytes: executor.heap_max_bytes }]
     : [];
-  const measured = pauses.filter((pause) => isKnown(pause.heap_after_bytes));
+  // Some pauses have only the heap before them, such as the young half of a Parallel full GC.
+  const measured = pauses.filter((p) => isKnown(p.heap_before_bytes ?? p.heap_after_bytes));
   if (measured.length === 0) {
     const used = { title: "In use", look: "blue filled", of: (pulse) => pulse.heap_used_bytes };
     return pulseLane("Heap", "bytes", pulses, [used], limits);
@@ -117,7 +118,7 @@ export function heapLane({ pauses, pulses, executor, pause_count: pauseCount }) 
 
 // In the order in which they are drawn.
 const PAUSE_LOOKS = {
-  other: "grey",
+  other: "ink",
   cycle: "green",
   cleanup: "grey",
   young: "blue",
