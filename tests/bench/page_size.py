@@ -1,11 +1,10 @@
-"""Measures the page of large runs: its size, and the time to write and to open it.
+"""Measures the page of large runs: its size, and the time to open it.
 
 PYTHONPATH=tests python tests/bench/page_size.py
 """
 
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 from harness import paths, processes
@@ -22,12 +21,6 @@ PAINTED = """() => new Promise(done =>
     requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"""
 
 
-def writing_ms(store, page):
-    start = time.perf_counter()
-    edenscope("report", store, "-o", page)
-    return 1000 * (time.perf_counter() - start)
-
-
 def opening_ms(browser, url):
     """From the start of navigation in a new tab to the first paint with the charts in it."""
     with visit(browser, url) as page:
@@ -37,7 +30,7 @@ def opening_ms(browser, url):
 
 
 def main():
-    print("tasks executors stages stacks | MB | write ms | open ms | open at the flame graph ms")
+    print("tasks executors stages stacks | MB | open ms | open at the flame graph ms")
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         page = Path(folder) / "page.html"
         for number, shape in enumerate(SHAPES):
@@ -45,7 +38,8 @@ def main():
             names = ["--tasks", "--executors", "--stages", "--sites"]
             options = [word for pair in zip(names, shape, strict=True) for word in pair]
             processes.run([paths.BUILD / "bin" / "make_store", store, *options])
-            medians = [statistics.median(writing_ms(store, page) for _ in range(REPEATS))]
+            edenscope("report", store, "-o", page)
+            medians = []
             for url in (page.as_uri(), page.as_uri() + "#view=flame&fold=no"):
                 medians.append(statistics.median(opening_ms(browser, url) for _ in range(REPEATS)))
             size = f"{page.stat().st_size / 1e6:.1f}"
