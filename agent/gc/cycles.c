@@ -10,6 +10,8 @@
 #include "agent/java/members.h"
 #include "agent/tasks/threads.h"
 
+enum { SHORT_PERCENT = 75 };
+
 static atomic_int_least64_t cycles = UNMEASURED, cycle_ms = UNMEASURED, stall_ms = UNMEASURED;
 
 static _Atomic(jobjectArray) beans;
@@ -21,8 +23,28 @@ static bool is_runnable(jthread thread)
     return state & JVMTI_THREAD_STATE_RUNNABLE;
 }
 
+static int64_t ask_runtime(JNIEnv *jni, struct member *getter)
+{
+    static struct member instance = {.name = "currentRuntime", .signature = "Ljava/lang/Runtime;"};
+    static jobject runtime;
+    if (!runtime)
+        runtime = (*jni)->NewGlobalRef(jni, member_static(jni, "java/lang/Runtime", &instance));
+    return member_number(jni, runtime, getter);
+}
+
+/* These collectors' own counters lag by a whole cycle. */
+static bool heap_is_short(JNIEnv *jni)
+{
+    static struct member total = {.name = "totalMemory", .signature = "()J"};
+    static struct member unused = {.name = "freeMemory", .signature = "()J"};
+    static struct member limit = {.name = "maxMemory", .signature = "()J"};
+    int64_t used_bytes = ask_runtime(jni, &total) - ask_runtime(jni, &unused);
+    return used_bytes >= ask_runtime(jni, &limit) / 100 * SHORT_PERCENT;
+}
+
 /* The JVM has no counter of stalls. A thread that Java calls runnable, but that waits inside the
- * JVM while no pause is on, waits for the collector to find it memory. */
+ * JVM while no pause is on and the heap is short, waits for the collector to find it memory. With
+ * room to spare it waits for something else, such as a class that another thread initialises. */
 void cycles_poll_stalls(JNIEnv *jni)
 {
     static uint64_t previous_running_us;
@@ -31,9 +53,10 @@ void cycles_poll_stalls(JNIEnv *jni)
     uint64_t step_us = previous_running_us ? running_us - previous_running_us : 0;
     previous_running_us = running_us;
 
+    stall_ms = (int64_t)(stall_us / US_PER_MS);
     jint count;
     jthread *threads;
-    if ((*jvmti)->GetAllThreads(jvmti, &count, &threads) != JVMTI_ERROR_NONE)
+    if (!heap_is_short(jni) || (*jvmti)->GetAllThreads(jvmti, &count, &threads) != JVMTI_ERROR_NONE)
         return;
     (*jni)->EnsureLocalCapacity(jni, count);
     jvm_failed(jni);
