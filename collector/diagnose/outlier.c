@@ -131,8 +131,10 @@ static void cite_sites(struct triage *triage, const struct task *task)
         }
     }
     finding_evidence(triage, VIEW_SITES,
-                     "%s of what it allocates comes from %s, against %s in its peers.",
-                     SHARE(share), stack_place(triage->arena, shown->stack), SHARE(peer_share));
+                     "%s of what it allocates comes from %s, %s %s in its peers.", SHARE(share),
+                     stack_place(triage->arena, shown->stack),
+                     fabs(share - peer_share) < SITE_DIFFERENCE ? "much like the" : "against",
+                     SHARE(peer_share));
     finding_site(triage, shown->stack, shown->class_name);
 }
 

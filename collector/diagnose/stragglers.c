@@ -14,6 +14,7 @@
 #define WARM_UP_MS 1000
 
 #define SLOW_HOST_FACTOR 1.8
+#define STARK_HOST_FACTOR 2.5 /* more than a JVM that is still compiling explains */
 #define EQUAL_DATA_FACTOR 1.4
 #define SLOW_HOST_MIN_TASKS 2
 
@@ -196,7 +197,9 @@ bool rule_slow_host(struct triage *triage)
     const struct executor *executor = worst->slow.executor;
     /* In a large cluster a slow host is a small part of task time, but still holds up each stage.
      */
-    if (!executor || worst->excess_ms < 2 * WARM_UP_MS ||
+    bool stark = worst->slow.count >= 2 * SLOW_HOST_MIN_TASKS &&
+                 worst->slow.work_ms >= STARK_HOST_FACTOR * worst->usual.work_ms;
+    if (!executor || worst->excess_ms < (stark ? 1 : 2) * WARM_UP_MS ||
         worst->excess_ms <
             2 * MATERIAL_SHARE * triage->busy_ms * fmin(executor->cores, worst->slow.count))
         return false;

@@ -7,7 +7,7 @@ public final class Scores {
     public static void main(String[] args) {
         try (JavaSparkContext spark = Job.context("scores")) {
             System.out.println(
-                    Job.numbers(spark, 200_000, 40).map(id -> Job.mix(id, 10_000)).reduce(Long::sum));
+                    Job.numbers(spark, 400_000, 40).map(id -> Job.mix(id, 10_000)).reduce(Long::sum));
         }
     }
 }
