@@ -75,10 +75,13 @@ function(add_integration_tests)
   foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${name} COMMAND pytest ${source} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    # pytest exits with 5 when a file holds only matrix tests, and those were not asked for.
+    file(STRINGS ${source} all_matrix REGEX "^pytestmark = pytest.mark.matrix")
+    set(label integration)
+    if(all_matrix)
+      set(label matrix)
+    endif()
     set_tests_properties(${name} PROPERTIES
-      LABELS integration ENVIRONMENT EDENSCOPE_BUILD=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 5
-      TIMEOUT 3600)
+      LABELS ${label} ENVIRONMENT EDENSCOPE_BUILD=${PROJECT_BINARY_DIR} TIMEOUT 3600)
   endforeach()
 endfunction()
 

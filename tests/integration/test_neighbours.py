@@ -9,6 +9,8 @@ from harness import jvm, peers
 from harness.cli import agent_flag, edenscope_json
 from harness.spark import SPARK_3, Spark, java_job
 
+pytestmark = pytest.mark.matrix
+
 
 def java_agent(folder):
     jar = shutil.copy(jvm.job_jar("neighbour"), folder / "neighbour.jar")
@@ -18,7 +20,6 @@ def java_agent(folder):
     return [f"-javaagent:{jar}"]
 
 
-@pytest.mark.matrix
 @pytest.mark.parametrize("first", [True, False], ids=["first", "last"])
 def test_all_of_them_get_their_results(tmp_path, first):
     spark = Spark(tmp_path, SPARK_3)

@@ -5,6 +5,8 @@ import pytest
 from harness.cli import edenscope_json
 from harness.spark import SPARK_3, SPARK_4, Spark, java_job
 
+pytestmark = pytest.mark.matrix
+
 PAIRS = [
     ("3.1.3", 8),
     ("3.1.3", 11),
@@ -19,7 +21,6 @@ PAIRS = [
 ]
 
 
-@pytest.mark.matrix
 @pytest.mark.parametrize(("version", "jdk"), PAIRS)
 def test_tasks_stages_and_sites(tmp_path, version, jdk):
     spark = Spark(tmp_path, version, jdk)
