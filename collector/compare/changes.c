@@ -80,8 +80,8 @@ static void add_stage_changes(struct comparison *comparison)
             !configuration_same_value("", pair->before->storage_level, pair->after->storage_level))
             cached = pair;
         if (fabs(pair->before->partitions - pair->after->partitions) > 0 &&
-            (!split || pair->differences.of[MEASURE_TASK_MS].before >
-                           split->differences.of[MEASURE_TASK_MS].before))
+            (!split || pair->before->readings.of[MEASURE_TASK_MS].mean >
+                           split->before->readings.of[MEASURE_TASK_MS].mean))
             split = pair;
     }
     struct arena *arena = &comparison->arena;

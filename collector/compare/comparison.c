@@ -1,6 +1,7 @@
 #include "collector/compare/comparison.h"
 
 #include "collector/compare/changes.h"
+#include "collector/compare/escape.h"
 #include "collector/compare/summary.h"
 #include "collector/compare/warnings.h"
 
@@ -12,9 +13,11 @@ static const double INPUT_TOLERANCE = 0.02;
 
 static const struct readings NO_READINGS;
 
-static struct footing footing_of(const struct side *side)
+static struct footing footing_of(const struct comparison *comparison, const struct side *side)
 {
-    return (struct footing){1, side_is_partial(side), series_mean(&side->crowding)};
+    const struct side *other = side == comparison->before ? comparison->after : comparison->before;
+    return (struct footing){1, side_is_partial(side), series_mean(&side->crowding),
+                            escape_bytes(side->model, other->model), comparison->lever_count == 0};
 }
 
 static void add_pair(struct comparison *comparison, size_t before, size_t after)
@@ -28,10 +31,6 @@ static void add_pair(struct comparison *comparison, size_t before, size_t after)
         const struct fingerprint *new = &comparison->after->traits[after].fingerprint;
         pair->likeness = old->shape == new->shape ? 1 : fingerprint_likeness(old, new);
     }
-    differences_judge(&pair->differences, pair->before ? &pair->before->readings : &NO_READINGS,
-                      footing_of(comparison->before),
-                      pair->after ? &pair->after->readings : &NO_READINGS,
-                      footing_of(comparison->after));
 }
 
 static void pair_stages(struct comparison *comparison)
@@ -78,6 +77,19 @@ static bool input_differs(const struct comparison *comparison)
     return !some_scan_agrees;
 }
 
+static void judge_figures(struct comparison *comparison)
+{
+    struct footing before = footing_of(comparison, comparison->before);
+    struct footing after = footing_of(comparison, comparison->after);
+    differences_judge(&comparison->totals, &comparison->before->totals, before,
+                      &comparison->after->totals, after);
+    for (size_t i = 0; i < comparison->stage_count; i++) {
+        struct stage_pair *pair = &comparison->stages[i];
+        differences_judge(&pair->differences, pair->before ? &pair->before->readings : &NO_READINGS,
+                          before, pair->after ? &pair->after->readings : &NO_READINGS, after);
+    }
+}
+
 static struct interval divided(struct interval interval, double divisor)
 {
     return (struct interval){interval.low / divisor, interval.high / divisor};
@@ -86,10 +98,10 @@ static struct interval divided(struct interval interval, double divisor)
 /* Judged at the size of the input after, since the floors are amounts for a whole run. */
 static void judge_per_record(struct comparison *comparison, double growth)
 {
-    struct footing before = footing_of(comparison->before);
+    struct footing before = footing_of(comparison, comparison->before);
     before.scale = isnan(growth) ? 1 : growth;
     differences_judge(&comparison->per_record, &comparison->before->totals, before,
-                      &comparison->after->totals, footing_of(comparison->after));
+                      &comparison->after->totals, footing_of(comparison, comparison->after));
     for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
         struct difference *difference = &comparison->per_record.of[id];
         double records = comparison->after->input_records.mean;
@@ -137,16 +149,15 @@ struct comparison *comparison_new(const struct side *before, const struct side *
     struct comparison *comparison = memory_new(1, sizeof *comparison);
     comparison->before = before;
     comparison->after = after;
-    differences_judge(&comparison->totals, &before->totals, footing_of(before), &after->totals,
-                      footing_of(after));
     pair_stages(comparison);
     double growth = series_mean(&after->input_records) / series_mean(&before->input_records);
     comparison->input_differs = input_differs(comparison);
-    judge_per_record(comparison, growth);
     comparison->site_count = site_sums_compare(
         &before->sites, &after->sites, comparison->input_differs ? growth : 1, &comparison->sites);
-    compare_findings(comparison);
     changes_find(comparison);
+    judge_figures(comparison);
+    judge_per_record(comparison, growth);
+    compare_findings(comparison);
     warnings_find(comparison);
     summary_write(comparison);
     return comparison;

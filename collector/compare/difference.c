@@ -1,13 +1,23 @@
 #include "collector/compare/difference.h"
 
+#include "collector/base/memory.h"
 #include "collector/compare/crowding.h"
 
 #include <math.h>
+
+/* The same collections have taken 2.6 times as long in one run as in the next, when the collector's
+ * threads had to share their cores. Times the margin, this covers 3. */
+static const double SAME_WORK_PAUSE_EXCUSE = 2;
+/* With nothing changed at all, a busy machine has made the same work take 3.5 times as long. */
+static const double UNCHANGED_EXCUSE = 3;
+static const double SAME_WORK_SPREAD = 1.3;
 
 /* One side's runs of one measure. */
 struct contender {
     struct series series;
     double crowding;
+    double jit_bytes;
+    double luck; /* how many times larger a single run may be by chance, beside the margin */
 };
 
 static struct series scaled(struct series series, double scale)
@@ -19,12 +29,44 @@ static struct series scaled(struct series series, double scale)
     return series;
 }
 
-static struct contender contender_of(const struct readings *readings, enum measure_id id,
-                                     struct footing footing)
+static bool gc_did_the_same(const struct readings *a, const struct readings *b)
+{
+    static const enum measure_id WORK[] = {MEASURE_YOUNG_GCS, MEASURE_FULL_GCS,
+                                           MEASURE_PROMOTED_BYTES};
+    for (size_t i = 0; i < COUNT_OF(WORK); i++) {
+        double least = fmin(series_mean(&a->of[WORK[i]]), series_mean(&b->of[WORK[i]]));
+        double most = fmax(series_mean(&a->of[WORK[i]]), series_mean(&b->of[WORK[i]]));
+        if (most > SAME_WORK_SPREAD * least && most - least >= MEASURES[WORK[i]].floor)
+            return false;
+    }
+    return a->of[MEASURE_YOUNG_GCS].count > 0;
+}
+
+/* Longer pauses for the same work are mostly the machine's doing, as is the time that they add. */
+static double luck_of(enum measure_id id, const struct readings *own, const struct readings *other,
+                      bool unchanged)
+{
+    if (!measure_has(id, MEASURE_TIMED) || !gc_did_the_same(own, other))
+        return 1;
+    if (unchanged && series_mean(&own->of[MEASURE_CPU_MS]) <=
+                         SAME_WORK_SPREAD * series_mean(&other->of[MEASURE_CPU_MS]))
+        return UNCHANGED_EXCUSE;
+    if (measure_has(id, MEASURE_OF_PAUSES))
+        return SAME_WORK_PAUSE_EXCUSE;
+    double usual_ms = series_mean(&other->of[MEASURE_GC_SUFFERED_MS]);
+    double added_ms = fmin(series_mean(&own->of[MEASURE_GC_SUFFERED_MS]) - usual_ms,
+                           SAME_WORK_PAUSE_EXCUSE * usual_ms);
+    return fmax(1, 1 + added_ms / series_mean(&other->of[MEASURE_TASK_MS]));
+}
+
+static struct contender contender_of(enum measure_id id, const struct readings *own,
+                                     struct footing footing, const struct readings *other)
 {
     return (struct contender){
-        scaled(readings->of[id], measure_has(id, MEASURE_ADDS_UP) ? footing.scale : 1),
+        scaled(own->of[id], measure_has(id, MEASURE_ADDS_UP) ? footing.scale : 1),
         measure_has(id, MEASURE_TIMED) ? footing.crowding : NAN,
+        id == MEASURE_ALLOCATED_BYTES ? footing.jit_bytes : 0,
+        luck_of(id, own, other, footing.unchanged),
     };
 }
 
@@ -41,9 +83,12 @@ static bool exceeds(enum measure_id id, const struct contender *lower,
                     const struct contender *higher)
 {
     struct series low = lower->series;
-    struct series high =
-        scaled(higher->series, 1 / crowding_excuse(higher->crowding, lower->crowding));
-    return beyond_margin(id, low.most, high.least) ||
+    double excuse = crowding_excuse(higher->crowding, lower->crowding);
+    /* A stage that rose by far less than those bytes is not where they are. */
+    if (higher->jit_bytes > 0 && higher->series.mean - low.mean > higher->jit_bytes / 2)
+        excuse = higher->series.mean / fmax(higher->series.mean - higher->jit_bytes, low.mean);
+    struct series high = scaled(higher->series, 1 / excuse);
+    return beyond_margin(id, low.most, higher->series.least / fmax(excuse, higher->luck)) ||
            (high.mean - low.mean >= MEASURES[id].floor &&
             series_difference(&low, &high).low > MEASURES[id].tolerance * low.mean);
 }
@@ -103,6 +148,9 @@ static bool numerator_agrees(const struct differences *differences, enum measure
 {
     const struct measure *measure = &MEASURES[MEASURES[ratio].numerator];
     const struct difference *numerator = &differences->of[MEASURES[ratio].numerator];
+    if (measure_has(MEASURES[ratio].numerator, MEASURE_STEADY) &&
+        !outcome_is_called(numerator->outcome))
+        return false;
     double sign = differences->of[ratio].outcome == OUTCOME_WORSE ? 1 : -1;
     return sign * (numerator->after - numerator->before) >= measure->floor &&
            sign * numerator->change > measure->margin / 2;
@@ -119,8 +167,8 @@ void differences_judge(struct differences *differences, const struct readings *b
                        struct footing after_footing)
 {
     for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
-        differences->of[id] = judge(id, contender_of(before, id, before_footing),
-                                    contender_of(after, id, after_footing));
+        differences->of[id] = judge(id, contender_of(id, before, before_footing, after),
+                                    contender_of(id, after, after_footing, before));
     }
     for (enum measure_id id = 0; id < MEASURE_COUNT; id++) {
         struct difference *difference = &differences->of[id];

@@ -31,6 +31,8 @@ struct footing {
     double scale;    /* multiplies the measures that add up: 1, or what evens out the input sizes */
     bool partial;    /* records are missing or the job died, so its sums may be too small */
     double crowding; /* as by crowding_of() */
+    double jit_bytes; /* as by escape_bytes() */
+    bool unchanged;   /* no lever tells it from the other side */
 };
 
 void readings_add(struct readings *readings, const struct reading *reading);

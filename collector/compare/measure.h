@@ -12,6 +12,7 @@ enum measure_id {
     MEASURE_PAUSE_MS,
     MEASURE_LONGEST_PAUSE_MS,
     MEASURE_FULL_GCS,
+    MEASURE_YOUNG_GCS,
     MEASURE_STALL_MS,
     MEASURE_GC_SUFFERED_MS,
     MEASURE_GC_CAUSED_MS,
@@ -42,6 +43,7 @@ enum measure_trait {
     MEASURE_SUPPORTING = 16,   /* left out of the text */
     MEASURE_RATIO = 32,        /* see `numerator` */
     MEASURE_TIMED = 64,        /* grows when the machine is busy with other work */
+    MEASURE_OF_PAUSES = 128,   /* follows the length of pauses */
 };
 
 struct measure {

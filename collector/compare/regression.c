@@ -61,8 +61,8 @@ static const struct stage_summary *stage_responsible(const struct run_summary *r
     return responsible;
 }
 
-/* The run must be beyond the margin from the baseline's upper quartile. So a job that always
- * varies is not marked, and a bad run or two do not hide the next. */
+/* The run must be beyond the margin twice over from the baseline's upper quartile. So a job that
+ * always varies is not marked, and a bad run or two do not hide the next. */
 struct regression regression_find(const struct run_summary *run,
                                   const struct run_summary *const *baseline, size_t count)
 {
@@ -77,7 +77,8 @@ struct regression regression_find(const struct run_summary *run,
         if (measured == 0)
             continue;
         array_sort(precedents, measured, sizeof *precedents, by_expected);
-        if (!beyond_margin(id, precedents[3 * (measured - 1) / 4].expected, run->totals.of[id]))
+        double quartile = precedents[3 * measured / 4].expected;
+        if (!beyond_margin(id, quartile * (1 + MEASURES[id].margin), run->totals.of[id]))
             continue;
         const struct run_summary *usual = precedents[(measured - 1) / 2].run;
         return (struct regression){

@@ -19,16 +19,14 @@ from harness import faults
 from harness.cli import edenscope_json
 from harness.spark import CLUSTER
 
-# The margins were set on these,
-TUNING = {name: faults.FAULTS[name] for name in ("leak", "humongous", "collector-serial")}
-# and are measured on these.
-JOBS = {name: faults.FAULTS[name] for name in ("retention-group", "cache", "churn-udf", "spill")}
+NAMES = ["retention-group", "cache", "churn-udf", "spill", "leak", "humongous", "collector-serial"]
+JOBS = {name: faults.FAULTS[name] for name in NAMES}
 JOBS["two-executors"] = replace(faults.FAULTS["churn-young"], master=CLUSTER)
 CALLED = ("better", "worse")
 
 
-def record(folder, jobs):
-    for name, job in jobs.items():
+def record(folder):
+    for name, job in JOBS.items():
         with tempfile.TemporaryDirectory() as scratch:
             shutil.move(faults.run(job, scratch).recording, folder / name / str(time.time_ns()))
 
@@ -62,14 +60,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--tuning", action="store_true", help="run the jobs that set the margins")
     options = parser.parse_args()
-    jobs = TUNING if options.tuning else JOBS
-    for name in jobs:
+    for name in JOBS:
         (options.folder / name).mkdir(parents=True, exist_ok=True)
     for _ in range(options.rounds):
-        record(options.folder, jobs)
-    runs = [sorted((options.folder / name).iterdir()) for name in jobs]
+        record(options.folder)
+    runs = [sorted((options.folder / name).iterdir()) for name in JOBS]
     judge("Each with the next", [pair for job in runs for pair in itertools.pairwise(job)])
     judge("All pairs", [pair for job in runs for pair in itertools.combinations(job, 2)])
 

@@ -13,8 +13,8 @@ struct runs {
     size_t count;
 };
 
-static const struct footing WHOLE = {1, false, NAN};
-static const struct footing PARTIAL = {1, true, NAN};
+static const struct footing WHOLE = {1, false, NAN, 0, false};
+static const struct footing PARTIAL = {1, true, NAN, 0, false};
 
 struct trial {
     struct readings before, after;
@@ -108,8 +108,8 @@ static void a_run_cut_short_cannot_win(void)
 
 static void waiting_for_a_core_is_not_held_against_a_run(void)
 {
-    struct footing quiet = {1, false, 0.1};
-    struct footing crowded = {1, false, 0.55};
+    struct footing quiet = {1, false, 0.1, 0, false};
+    struct footing crowded = {1, false, 0.55, 0, false};
     struct trial trial = {0};
     set(&trial, MEASURE_TASK_MS, RUNS(60e3), RUNS(130e3));
     set(&trial, MEASURE_ALLOCATED_BYTES, RUNS(10 * GIB), RUNS(11 * GIB));
@@ -119,7 +119,48 @@ static void waiting_for_a_core_is_not_held_against_a_run(void)
     CU_ASSERT(judged(&trial, MEASURE_ALLOCATED_BYTES, quiet, crowded).outcome == OUTCOME_WORSE);
 }
 
-SUITE(TEST(waiting_for_a_core_is_not_held_against_a_run),
+static void the_same_collections_may_take_longer_by_chance(void)
+{
+    struct trial same_work = {0};
+    set(&same_work, MEASURE_PAUSE_MS, RUNS(3200), RUNS(7400));
+    set(&same_work, MEASURE_GC_SUFFERED_MS, RUNS(2400), RUNS(6300));
+    set(&same_work, MEASURE_TASK_MS, RUNS(9000), RUNS(14000));
+    struct trial more_work = same_work;
+    set(&same_work, MEASURE_YOUNG_GCS, RUNS(2400), RUNS(2380));
+    set(&more_work, MEASURE_YOUNG_GCS, RUNS(2400), RUNS(5000));
+    CU_ASSERT(judged(&same_work, MEASURE_PAUSE_MS, WHOLE, WHOLE).outcome == OUTCOME_UNCLEAR);
+    CU_ASSERT(judged(&same_work, MEASURE_TASK_MS, WHOLE, WHOLE).outcome == OUTCOME_UNCLEAR);
+    CU_ASSERT(judged(&more_work, MEASURE_PAUSE_MS, WHOLE, WHOLE).outcome == OUTCOME_WORSE);
+    CU_ASSERT(judged(&more_work, MEASURE_TASK_MS, WHOLE, WHOLE).outcome == OUTCOME_WORSE);
+}
+
+static void allocation_that_the_jit_may_explain_is_not_called(void)
+{
+    struct footing unlucky = {1, false, NAN, 2 * GIB, false};
+    struct trial explained = {0};
+    struct trial beyond = {0};
+    set(&explained, MEASURE_ALLOCATED_BYTES, RUNS(10 * GIB), RUNS(12.1 * GIB));
+    set(&beyond, MEASURE_ALLOCATED_BYTES, RUNS(10 * GIB), RUNS(13 * GIB));
+    CU_ASSERT(judged(&explained, MEASURE_ALLOCATED_BYTES, WHOLE, unlucky).outcome ==
+              OUTCOME_UNCLEAR);
+    CU_ASSERT(judged(&beyond, MEASURE_ALLOCATED_BYTES, WHOLE, unlucky).outcome == OUTCOME_WORSE);
+}
+
+static void with_nothing_changed_the_same_work_needs_a_wide_margin(void)
+{
+    struct footing unchanged = {1, false, NAN, 0, true};
+    struct trial trial = {0};
+    set(&trial, MEASURE_YOUNG_GCS, RUNS(97), RUNS(89));
+    set(&trial, MEASURE_CPU_MS, RUNS(860), RUNS(870));
+    set(&trial, MEASURE_TASK_MS, RUNS(5400), RUNS(18700));
+    CU_ASSERT(judged(&trial, MEASURE_TASK_MS, unchanged, unchanged).outcome == OUTCOME_UNCLEAR);
+    CU_ASSERT(judged(&trial, MEASURE_TASK_MS, WHOLE, WHOLE).outcome == OUTCOME_WORSE);
+}
+
+SUITE(TEST(with_nothing_changed_the_same_work_needs_a_wide_margin),
+      TEST(the_same_collections_may_take_longer_by_chance),
+      TEST(allocation_that_the_jit_may_explain_is_not_called),
+      TEST(waiting_for_a_core_is_not_held_against_a_run),
       TEST(single_runs_are_called_only_beyond_the_margin),
       TEST(allocation_is_steady_enough_for_one_run), TEST(tiny_amounts_are_never_called),
       TEST(repeats_settle_a_small_change), TEST(a_second_run_does_not_hide_a_plain_result),
