@@ -151,6 +151,7 @@ static void JNICALL on_exhausted(jvmtiEnv *env, JNIEnv *jni, jint flags, const v
                                  const char *description)
 {
     (void)env, (void)flags, (void)reserved;
+    jvm_reserve(jni);
     out_of_memory_report("", description ? description : "", stacks_take(jni));
 }
 

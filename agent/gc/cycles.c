@@ -10,7 +10,8 @@
 #include "agent/java/members.h"
 #include "agent/tasks/threads.h"
 
-enum { SHORT_PERCENT = 75 };
+/* JDK 11's ZGC keeps a reserve, and so stalls with over a quarter of a small heap free. */
+enum { SHORT_PERCENT = 66 };
 
 static atomic_int_least64_t cycles = UNMEASURED, cycle_ms = UNMEASURED, stall_ms = UNMEASURED;
 

@@ -36,7 +36,8 @@ void jvm_class_name_of(JNIEnv *jni, jobject object, char out[NAME_BYTES]);
 /* A String as UTF-8, cut to fit; empty for NULL. */
 void jvm_string(JNIEnv *jni, jstring string, char *out, size_t size);
 
-/* Makes room for more local references than the 16 that a native method starts with. */
+/* Makes room for more local references than the 16 that a native method starts with. A callback
+ * needs it too, as -Xcheck:jni counts those of the native method that it interrupts. */
 void jvm_reserve(JNIEnv *jni);
 
 /* Clears a pending exception, so that the job never sees it, and returns whether there was one. */

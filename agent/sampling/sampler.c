@@ -149,6 +149,7 @@ void sampler_on_allocation(JNIEnv *jni, jobject object, jclass class, jlong size
     if (sample.weight == 0)
         return;
 
+    jvm_reserve(jni);
     char class_name[NAME_BYTES];
     jvm_class_name(class, class_name);
     sample.origin.class_name = symbols_name(class_name);

@@ -120,12 +120,26 @@ static const char *ending_of(const struct stage *stage)
     return stage->writes_shuffle || stage->call_site ? NULL : stage->scope;
 }
 
+/* An action's function, as in `foreach`, is in no RDD. It shows only in the samples. */
+static const char *sampled_user_method(const struct stage *stage)
+{
+    for (size_t i = 0; i < stage->profile.line_count; i++) {
+        const struct site *line = &stage->profile.lines[i];
+        const struct stack *frame = stack_user_frame(line->stack);
+        if (frame && line->tally.bytes > stage->profile.total.bytes / 4)
+            return frame->method->name;
+    }
+    return NULL;
+}
+
 /* `shuffle read > mapValues > collect in Job.main`, `scan > Filter, HashAggregate`; or NULL. */
 static const char *work_of(struct arena *arena, const struct stage *stage)
 {
     const char *closure = NULL;
     for (size_t i = 0; !closure && i < stage->rdd_count; i++)
         closure = user_closure(&stage->rdds[i]);
+    if (!closure && !stage->writes_shuffle && stage->operator_count == 0)
+        closure = sampled_user_method(stage);
     const char *steps = steps_of(arena, stage);
     steps = joined(arena, steps, " > ", operators_of(arena, stage, steps));
     steps = joined(arena, steps, " > ", ending_of(stage));
