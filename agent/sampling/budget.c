@@ -15,7 +15,7 @@ enum { ADAPT_AFTER_SAMPLES = 64, ADAPT_AFTER_NS = 500000000 };
 enum { FIRST_CREDIT_NS = 15000000, RUN_SAMPLES = 4096 };
 
 /* Each step of debt doubles the odds against a stack. */
-enum { DEBT_STEP_NS = 1000000, DEBT_MAX_NS = 20 * DEBT_STEP_NS };
+enum { DEBT_STEP_NS = 2000000, DEBT_MAX_NS = 16 * DEBT_STEP_NS };
 
 void budget_init(struct budget *budget, double share)
 {

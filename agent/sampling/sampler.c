@@ -18,7 +18,7 @@
 enum { EARN_EVERY = 16 };
 
 /* A stack that seems to take longer than this was interrupted. */
-enum { STACK_MAX_NS = 500000 };
+enum { STACK_MAX_NS = 200000 };
 
 /* How much likelier a stack is for a task's first samples, each interval of an object's size, a
  * humongous object and a sure survivor. */
