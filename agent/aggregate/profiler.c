@@ -87,7 +87,6 @@ static void publish_due(bool all)
 
 static void *run(void *unused)
 {
-    (void)unused;
     jni = jvm_attach("edenscope-profiler");
     bool last = !jni;
     while (!last) {
@@ -102,7 +101,8 @@ static void *run(void *unused)
             bell_wait(&wake, clock_us() + TICK_US);
     }
     bell_ring(&stopped);
-    jvm_rest();
+    jvm_detach();
+    return unused;
 }
 
 bool profiler_start(Eds__Collector collector, bool follow_objects)

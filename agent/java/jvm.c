@@ -1,7 +1,5 @@
 #include "agent/java/jvm.h"
 
-#include <unistd.h>
-
 #include "agent/base/text.h"
 
 enum { LOCAL_REFERENCES = 192 };
@@ -22,10 +20,9 @@ JNIEnv *jvm_attach(const char *name)
     return (*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&jni, &arguments) == JNI_OK ? jni : NULL;
 }
 
-void jvm_rest(void)
+void jvm_detach(void)
 {
-    for (;;)
-        pause();
+    (*vm)->DetachCurrentThread(vm);
 }
 
 bool jvm_enable(jvmtiEvent event)

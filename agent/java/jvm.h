@@ -17,9 +17,8 @@ bool jvm_connect(JavaVM *java_vm);
 /* Makes the calling thread a Java daemon thread. NULL if the JVM refuses. */
 JNIEnv *jvm_attach(const char *name);
 
-/* Ends the work of an attached thread. It never returns: detaching would race with the JVM's exit.
- */
-_Noreturn void jvm_rest(void);
+/* An attached thread must call this at VMDeath, or the JVM waits 300 ms for it at exit. */
+void jvm_detach(void);
 
 bool jvm_enable(jvmtiEvent event);
 

@@ -41,7 +41,8 @@ static void *run(void *unused)
             poll_us = clock_us() + POLL_US;
         }
     }
-    jvm_rest();
+    jvm_detach();
+    return unused;
 }
 
 bool observer_start(bool concurrent_collector)

@@ -8,7 +8,7 @@
 /* VMInit. */
 bool observer_start(bool concurrent_collector);
 
-/* VMDeath. It makes no further call into the JVM once its current poll is over. */
+/* VMDeath. It ends once its current poll is over. */
 void observer_stop(void);
 
 #endif

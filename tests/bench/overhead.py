@@ -10,6 +10,7 @@ import collections
 import json
 import re
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -60,8 +61,10 @@ def measure_steady(arm, folder, results, first_round):
 
 def measure_start(arm, folder, results):
     for _ in range(3):
+        command = jvm.java_command("known", "known.Steady", 0, 0, options=flags(arm, folder))
         start = time.monotonic()
-        plain(arm, folder, "known.Steady", 0, 0)
+        # The harness polls for a process's end, too coarsely for this.
+        subprocess.run(list(map(str, command)), check=True, capture_output=True)
         results["start and exit", "wall ms"][arm].append(1000 * (time.monotonic() - start))
 
 
@@ -119,7 +122,7 @@ def measure_spark(arm, folder, results, workloads):
 
 
 def spread(values):
-    median = f"{statistics.median(values):.3g}"
+    median = f"{statistics.median(values):.4g}"
     return median if len(values) == 1 else f"{median} ({min(values):.3g} to {max(values):.3g})"
 
 
