@@ -6,13 +6,7 @@
 #include <stdint.h>
 
 #include "agent/gc/pause.h"
-
-static inline bool collector_is_concurrent(Eds__Collector collector)
-{
-    return collector == EDS__COLLECTOR__COLLECTOR_ZGC ||
-           collector == EDS__COLLECTOR__COLLECTOR_ZGC_GENERATIONAL ||
-           collector == EDS__COLLECTOR__COLLECTOR_SHENANDOAH;
-}
+#include "proto/collector.h"
 
 /* VMInit, before the events are enabled. `deliver` runs in the GC callback, so it must not wait.
  * Returns whether pauses can be told apart by kind. */

@@ -117,6 +117,11 @@ static void note_limits(struct notes *notes, const struct executor *executor)
         notes_add(
             notes, NOTE_REMARK, executor,
             arena_printf(arena, "survival was not measured: %s", executor->no_survival_reason));
+    /* C1's FastTLABRefill counts a buffer twice when eden has no room for the next. */
+    if (executor->java_major == 8 && executor->collector != EDS__COLLECTOR__COLLECTOR_G1)
+        notes_add(notes, NOTE_REMARK, executor,
+                  "JDK 8 counts up to 2% too many bytes in code that the JIT has not fully "
+                  "optimised yet, unless it runs with -XX:-FastTLABRefill");
     if (collector_is_concurrent(executor->collector))
         notes_add(notes, NOTE_REMARK, executor,
                   arena_printf(arena,

@@ -56,13 +56,6 @@ const char *collector_name(Eds__Collector collector)
     return NAMES[collector];
 }
 
-bool collector_is_concurrent(Eds__Collector collector)
-{
-    return collector == EDS__COLLECTOR__COLLECTOR_ZGC ||
-           collector == EDS__COLLECTOR__COLLECTOR_ZGC_GENERATIONAL ||
-           collector == EDS__COLLECTOR__COLLECTOR_SHENANDOAH;
-}
-
 const char *pause_kind_name(Eds__PauseKind kind)
 {
     static const char *const NAMES[] = {

@@ -4,6 +4,7 @@
 
 #include "collector/model/metric.h"
 #include "collector/model/profile.h"
+#include "proto/collector.h"
 
 struct setting {
     const char *key, *value; /* never NULL */
@@ -138,8 +139,6 @@ struct executor {
 
 /* `G1`, `Parallel`, `generational ZGC`. */
 const char *collector_name(Eds__Collector collector);
-/* Whether it does most of its work beside the application, so that pauses understate its cost. */
-bool collector_is_concurrent(Eds__Collector collector);
 /* `young`, `full`, `remark`, `cleanup`, `cycle` or `other`. */
 const char *pause_kind_name(Eds__PauseKind kind);
 /* `heap`, `gc-overhead`, `direct`, `metaspace`, `threads`, `spark`, `array-size` or `other`. */

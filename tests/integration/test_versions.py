@@ -25,8 +25,8 @@ PAIRS = [
 def test_tasks_stages_and_sites(tmp_path, version, jdk):
     spark = Spark(tmp_path, version, jdk)
     job = java_job("versions", "versions.Everything")
-    # JDK 8's own counter reads 2% high for as long as only C1 has compiled a loop.
-    options = [] if jdk == 8 else ["-XX:TieredStopAtLevel=1"]
+    # With that refill, JDK 8's own counter reads up to 2% high, as the report's note says.
+    options = ["-XX:TieredStopAtLevel=1", *(["-XX:-FastTLABRefill"] if jdk == 8 else [])]
     done = spark.submit(job, event_log=True, options=options)
     report = edenscope_json("report", spark.recording, "--tasks")
     tasks = sorted(report["tasks"], key=lambda task: task["id"])
@@ -38,6 +38,7 @@ def test_tasks_stages_and_sites(tmp_path, version, jdk):
         for end in spark.event_log("TaskEnd")
     )
     assert [task["allocated_bytes"] for task in tasks[2:4]] == pytest.approx([1 << 30] * 2, 0.005)
+    assert any("FastTLABRefill" in note for note in report["notes"]) == (jdk == 8)
     assert tasks[-1]["error_class"] == "java.lang.ArithmeticException"
     names = " ".join(stage["name"] for stage in report["stages"])
     assert "HashAggregate" in names

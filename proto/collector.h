@@ -1,0 +1,17 @@
+/* What both sides know of the JVM's garbage collectors. */
+#ifndef EDENSCOPE_PROTO_COLLECTOR_H
+#define EDENSCOPE_PROTO_COLLECTOR_H
+
+#include <stdbool.h>
+
+#include "proto/edenscope.pb-c.h"
+
+/* It works beside the application, so its pauses say little of its cost. */
+static inline bool collector_is_concurrent(Eds__Collector collector)
+{
+    return collector == EDS__COLLECTOR__COLLECTOR_ZGC ||
+           collector == EDS__COLLECTOR__COLLECTOR_ZGC_GENERATIONAL ||
+           collector == EDS__COLLECTOR__COLLECTOR_SHENANDOAH;
+}
+
+#endif
