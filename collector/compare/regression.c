@@ -81,6 +81,11 @@ struct regression regression_find(const struct run_summary *run,
         if (!beyond_margin(id, quartile * (1 + MEASURES[id].margin), run->totals.of[id]))
             continue;
         const struct run_summary *usual = precedents[(measured - 1) / 2].run;
+        /* A cure for GC, such as smaller partitions, often allocates a little more. */
+        if (id == MEASURE_ALLOCATED_BYTES &&
+            beyond_margin(MEASURE_PAUSE_MS, run->totals.of[MEASURE_PAUSE_MS],
+                          usual->totals.of[MEASURE_PAUSE_MS]))
+            continue;
         return (struct regression){
             usual, id,
             stage_responsible(run, usual, WATCHED[w].stage_figure, allowance(id, run, usual))};

@@ -63,6 +63,14 @@ def test_a_worse_run_is_marked_with_its_stage(store):
     assert text.count(", worse") == 2 and "stage 2" in text
 
 
+def test_more_allocation_is_no_regression_when_pauses_fell(store):
+    write_run(store, SLOW_JOIN, name="cured")
+    write_run(store, [PARSE, replace(JOIN, allocated=60 * GIB)], name="cured")
+    write_run(store, JOB, name="grown")
+    write_run(store, [PARSE, replace(JOIN, allocated=60 * GIB)], name="grown", id="grown")
+    assert list(marked(store)) == ["grown"]
+
+
 def test_more_input_another_name_or_a_cut_baseline_is_no_regression(store):
     write_run(store, [replace(PARSE, ms=500, pause_ms=1)], last={"loss": {"tasks": 7}})
     write_run(store, [PARSE])
