@@ -33,7 +33,8 @@ def test_a_plain_jvm_is_one_executor_without_stages(tmp_path):
     assert len(result.stderr.splitlines()) == 1
     assert (len(report["executors"]), report["stages"], report["complete"]) == (1, [], True)
     assert report["families"][0]["name"] == "main"
-    assert report["sites"][0]["method"] == "known.Sites.site0"
+    largest = max(report["sites"], key=lambda site: site["allocated_bytes"])
+    assert largest["method"] == "known.Sites.site0"
 
 
 def test_on_yarn_the_file_goes_beside_the_logs(tmp_path):

@@ -52,7 +52,7 @@ def test_humongous_arrays_are_counted_and_still_reclaimed_early(tmp_path):
     assert largest["method"] == "known.Sites.site0"
     assert largest["allocated_bytes"] == pytest.approx(12_000 << 20, rel=0.01)
     assert largest["below_bytes"] == 4 << 20
-    assert report["sites"][0]["survival"] is None
+    assert [s["survival"] for s in report["sites"] if s["method"] == largest["method"]] == [None]
 
 
 @pytest.mark.matrix
