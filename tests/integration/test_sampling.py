@@ -25,7 +25,7 @@ def test_shares_of_objects_from_16_bytes_to_4_mib(tmp_path, jdk, collector):
 def test_survival_from_none_to_all(tmp_path, jdk, collector):
     sites = [*known.EVERY_SURVIVAL[:3], Site(1024, 4, 50), known.EVERY_SURVIVAL[4]]
     report, sites = known.run_sites(
-        tmp_path, sites, 8_000, collector=collector, jdk=jdk, agent=GENEROUS
+        tmp_path, sites, 16_000, collector=collector, jdk=jdk, agent=GENEROUS
     )
     generational_zgc = collector == "Z" and report["executors"][0]["collector"] != "ZGC"
     for site in sites:
