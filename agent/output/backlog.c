@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "proto/file.h"
+
 enum { CHUNK_BYTES = 64 << 10 };
 
 struct backlog {
@@ -46,17 +48,6 @@ void backlog_free(struct backlog *backlog)
     free(backlog);
 }
 
-static bool write_at(int file, const uint8_t *bytes, size_t size, uint64_t position)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(file, bytes + done, size - done, (off_t)(position + done));
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
 static void remove_file(struct backlog *backlog)
 {
     int reason = errno;
@@ -77,7 +68,7 @@ static bool create_file(struct backlog *backlog, uint64_t begin)
     backlog->file = open(backlog->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (backlog->file < 0)
         return false;
-    if (!write_at(backlog->file, backlog->preamble, PREAMBLE_BYTES, 0)) {
+    if (!file_write_at(backlog->file, backlog->preamble, PREAMBLE_BYTES, 0)) {
         remove_file(backlog);
         return false;
     }
@@ -101,7 +92,7 @@ static bool save(struct backlog *backlog)
     for (uint64_t offset = span.begin; offset < span.end;) {
         size_t size = span.end - offset < CHUNK_BYTES ? (size_t)(span.end - offset) : CHUNK_BYTES;
         outbox_read(backlog->outbox, offset, backlog->chunk, size);
-        if (!write_at(backlog->file, backlog->chunk, size, position_of(backlog, offset)))
+        if (!file_write_at(backlog->file, backlog->chunk, size, position_of(backlog, offset)))
             return false;
         offset += size;
     }

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "proto/file.h"
+
 static const int OPEN_FLAGS = O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
 
 static const char *path_of(const struct stream_file *file, char path[PATH_MAX])
@@ -67,17 +69,6 @@ const char *stream_file_open(struct stream_file *file, const char *dir,
     return status.st_size > 0 ? resume(file, (size_t)status.st_size) : NULL;
 }
 
-static bool write_at(int fd, const uint8_t *bytes, size_t size, uint64_t position)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(fd, bytes + done, size - done, (off_t)(position + done));
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
-}
-
 const char *stream_file_append(struct stream_file *file, const uint8_t *frames, size_t size,
                                uint64_t end_offset)
 {
@@ -95,8 +86,8 @@ const char *stream_file_append(struct stream_file *file, const uint8_t *frames, 
     bool fresh = file->size_bytes == 0;
     uint64_t position = fresh ? PREAMBLE_BYTES : file->size_bytes;
     preamble_write(preamble, file->stream_id);
-    if ((fresh && !write_at(file->fd, preamble, sizeof preamble, 0)) ||
-        !write_at(file->fd, frames, size, position)) {
+    if ((fresh && !file_write_at(file->fd, preamble, sizeof preamble, 0)) ||
+        !file_write_at(file->fd, frames, size, position)) {
         const char *problem = strerror(errno);
         /* If even this fails, stream_file_open() cuts the torn frame off. */
         (void)!(fresh ? unlink(path_of(file, path)) : ftruncate(file->fd, (off_t)position));

@@ -1,0 +1,15 @@
+#include "proto/file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+bool file_write_at(int fd, const uint8_t *bytes, size_t size, uint64_t position)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(fd, bytes + done, size - done, (off_t)(position + done));
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return true;
+}
