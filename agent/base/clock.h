@@ -24,4 +24,10 @@ static inline bool clock_is_settled(uint64_t time_us)
     return time_us > 60000000;
 }
 
+/* The time between two readings of the JVM's memory. */
+static inline uint64_t clock_tick_us(void)
+{
+    return clock_is_settled(clock_us()) ? 950000 : 500000;
+}
+
 #endif

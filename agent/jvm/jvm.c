@@ -3,7 +3,9 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "agent/base/hash.h"
 #include "agent/base/text.h"
+#include "agent/jvm/structs.h"
 
 enum { LOCAL_REFERENCES = 192 };
 
@@ -116,6 +118,12 @@ void jvm_string(JNIEnv *jni, jstring string, char *out, size_t size)
         (*jni)->ReleaseStringUTFChars(jni, string, text);
     else
         jvm_failed(jni);
+}
+
+/* A local reference points at the object's address, which is never followed here. */
+uint64_t jvm_place_hash(jobject local)
+{
+    return hash_mix(0, (uint64_t)structs_int64((const char *)local, 0));
 }
 
 void jvm_reserve(JNIEnv *jni)

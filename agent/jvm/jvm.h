@@ -5,6 +5,7 @@
 #include <jvmti.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { NAME_BYTES = 512 };
 
@@ -53,6 +54,9 @@ void jvm_class_name_of(JNIEnv *jni, jobject object, char out[NAME_BYTES]);
 
 /* A String as UTF-8, cut to fit; empty for NULL. */
 void jvm_string(JNIEnv *jni, jstring string, char *out, size_t size);
+
+/* A hash of where the object is now, which takes no call. It changes when the object moves. */
+uint64_t jvm_place_hash(jobject local);
 
 /* Makes room for more local references than the 16 that a native method starts with. A callback
  * needs it too, as -Xcheck:jni counts those of the native method that it interrupts. */

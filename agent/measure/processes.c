@@ -12,7 +12,8 @@
 #include "agent/base/text.h"
 #include "agent/measure/attribution.h"
 
-enum { DESCENDANTS_MAX = 512, SEARCH_EVERY_US = 900000 };
+/* It is tasks that start processes, so a JVM without any looks for new ones less often. */
+enum { DESCENDANTS_MAX = 512, SEARCH_EVERY_US = 900000, TASKLESS_SEARCH_EVERY_US = 5000000 };
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
 enum { STAT_PARENT = 4, STAT_FLAGS = 9, STAT_USER_TICKS = 14, STAT_SYSTEM_TICKS = 15, STAT_FIELDS };
@@ -104,15 +105,16 @@ static void search_descendants(void)
     examined_count = count;
 }
 
-static void describe_descendants(Eds__Pulse *snapshot)
+static void describe_descendants(bool runs_tasks, Eds__Pulse *snapshot)
 {
-    static uint64_t search_us;
+    static uint64_t searched_us;
     static int64_t ticks;
     siginfo_t unused;
-    bool has_children = waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
-    if (has_children && clock_us() >= search_us) {
+    uint64_t rest_us = runs_tasks ? SEARCH_EVERY_US : TASKLESS_SEARCH_EVERY_US;
+    if ((!searched_us || clock_us() >= searched_us + rest_us) &&
+        waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0) {
         search_descendants();
-        search_us = clock_us() + SEARCH_EVERY_US;
+        searched_us = clock_us();
     }
     int64_t bytes = 0;
     size_t alive = 0;
@@ -161,6 +163,6 @@ void processes_describe(const pid_t *task_threads, size_t count, Eds__Pulse *sna
 {
     FIELD_SET(snapshot, process_cpu_us, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) / NS_PER_US);
     FIELD_SET_MEASURED(snapshot, resident_bytes, resident_bytes(getpid()));
-    describe_descendants(snapshot);
+    describe_descendants(count > 0, snapshot);
     describe_runqueue(task_threads, count, snapshot);
 }

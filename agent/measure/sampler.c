@@ -9,6 +9,7 @@
 #include "agent/jvm/regions.h"
 #include "agent/measure/attribution.h"
 #include "agent/measure/budget.h"
+#include "agent/measure/class_names.h"
 #include "agent/measure/deep_stack.h"
 #include "agent/measure/humongous.h"
 #include "agent/measure/inbox.h"
@@ -16,7 +17,6 @@
 #include "agent/measure/stacks.h"
 #include "agent/measure/tlab_bias.h"
 #include "agent/stream/publisher.h"
-#include "agent/stream/symbols.h"
 
 /* Reading a thread's CPU clock is a system call, so it is done for few samples. */
 enum { EARN_EVERY = 16 };
@@ -189,9 +189,7 @@ void sampler_on_allocation(JNIEnv *jni, jobject object, jclass class, jlong size
         return;
 
     jvm_reserve(jni);
-    char class_name[NAME_BYTES];
-    jvm_class_name(class, class_name);
-    sample.site.class_name = symbols_name(class_name);
+    sample.site.class_name = class_name_symbol(jni, class);
     bool humongous = region_bytes > 0 && size_bytes > region_bytes / 2;
     if (humongous) {
         sample.site.humongous_log2 = (uint8_t)(64 - __builtin_clzll((uint64_t)size_bytes));

@@ -10,6 +10,7 @@
 #include "agent/jvm/jvm.h"
 #include "agent/jvm/members.h"
 #include "agent/jvm/patcher.h"
+#include "agent/measure/attribution.h"
 #include "agent/spark/events.h"
 #include "proto/common/prefix.h"
 
@@ -58,13 +59,14 @@ static void on_run(JNIEnv *jni, jobject runner)
 static void on_status(JNIEnv *jni, jobject state)
 {
     enum { STATE_FINISHED = 2, STATE_FAILED, STATE_KILLED }; /* TaskState */
-    static struct member state_id = {.name = "i"};
+    static struct member state_id = {.name = "i", .trusted = true};
     static const Eds__TaskStatus STATUSES[] = {
         [STATE_FINISHED] = EDS__TASK_STATUS__TASK_SUCCEEDED,
         [STATE_FAILED] = EDS__TASK_STATUS__TASK_FAILED,
         [STATE_KILLED] = EDS__TASK_STATUS__TASK_KILLED,
     };
-    int64_t id = member_number(jni, state, &state_id);
+    /* A thread that has a task is in the first copy of Spark. */
+    int64_t id = attribution_open_task() ? member_number(jni, state, &state_id) : UNMEASURED;
     if (id >= STATE_FINISHED && id <= STATE_KILLED)
         spark_on_task_end(jni, STATUSES[id]);
 }

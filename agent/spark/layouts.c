@@ -9,10 +9,10 @@
 #include "agent/jvm/jvm.h"
 #include "proto/common/prefix.h"
 
-enum { CLASSES_MAX = 8192, PROBES_MAX = 64 };
+enum { CLASSES_MAX = 8192, PROBES_MAX = 64, RECENT_MAX = 1024 };
 enum { ACC_STATIC = 8, ACC_FINAL = 0x10 };
 
-static _Atomic(struct layout *) classes[CLASSES_MAX];
+static _Atomic(struct layout *) classes[CLASSES_MAX], recent[RECENT_MAX];
 
 static enum form form_of(const char *signature, const char *name)
 {
@@ -90,7 +90,7 @@ static struct layout *learn(JNIEnv *jni, jclass class)
 }
 
 /* Two threads may learn one class at once. It is then in the table twice, which does no harm. */
-struct layout *layout_of(JNIEnv *jni, jclass class)
+static struct layout *look_up(JNIEnv *jni, jclass class)
 {
     jint hash = 0;
     (*jvmti)->GetObjectHashCode(jvmti, class, &hash);
@@ -107,4 +107,13 @@ struct layout *layout_of(JNIEnv *jni, jclass class)
             break;
     }
     return learnt;
+}
+
+struct layout *layout_of(JNIEnv *jni, jclass class)
+{
+    _Atomic(struct layout *) *slot = &recent[jvm_place_hash(class) % RECENT_MAX];
+    struct layout *known = *slot;
+    if (!known || !(*jni)->IsSameObject(jni, known->class, class))
+        *slot = known = look_up(jni, class);
+    return known;
 }

@@ -30,7 +30,7 @@ struct layout {
     struct field fields[];
 };
 
-/* NULL for a lambda, and when there is no room. */
+/* Takes a local reference. NULL for a lambda, and when there is no room. */
 struct layout *layout_of(JNIEnv *jni, jclass class);
 
 #endif

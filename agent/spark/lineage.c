@@ -105,22 +105,6 @@ static void read_closures(JNIEnv *jni, jobject function, struct lineage *lineage
     }
 }
 
-static jobject function_of(JNIEnv *jni, jobject rdd)
-{
-    static struct member function = {.name = "f"};
-    static struct member factory = {.name = "evaluatorFactory"};
-    static struct member aggregator = {.name = "aggregator"};
-    static struct member value = {.name = "value"};
-    static struct member merge = {.name = "mergeValue"};
-    jobject found = member_object(jni, rdd, &function);
-    if (!found)
-        found = member_object(jni, rdd, &factory);
-    if (!found)
-        found = member_object(jni, member_object(jni, member_object(jni, rdd, &aggregator), &value),
-                              &merge);
-    return found;
-}
-
 static void read_rdd(JNIEnv *jni, jobject rdd, struct lineage *lineage)
 {
     if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) {
@@ -130,10 +114,8 @@ static void read_rdd(JNIEnv *jni, jobject rdd, struct lineage *lineage)
     Eds__Rdd *message = lineage->list[lineage->count] = &lineage->rdds[lineage->count];
     eds__rdd__init(message);
     message->closures = lineage->closures[lineage->count++];
-    char name[NAME_BYTES];
-    jvm_class_name_of(jni, rdd, name);
-    message->class_name = keep(lineage, name);
     struct object object = object_of(jni, rdd);
+    message->class_name = keep(lineage, object_class_name(object));
     message->storage_level = (char *)sources_storage_level(object_get(object, "storageLevel"));
     int64_t fetch_size = sources_fetch_size(object);
     if (fetch_size >= 0)
@@ -141,7 +123,8 @@ static void read_rdd(JNIEnv *jni, jobject rdd, struct lineage *lineage)
     int64_t id = message->storage_level ? object_number(object, "id") : UNMEASURED;
     if (id >= 0)
         FIELD_SET(message, id, (uint32_t)id);
-    read_closures(jni, function_of(jni, rdd), lineage, message);
+    struct object function = object_get(object, "f|evaluatorFactory|aggregator.mergeValue");
+    read_closures(jni, function.reference, lineage, message);
     (*jni)->PopLocalFrame(jni, NULL);
 }
 

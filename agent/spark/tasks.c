@@ -140,17 +140,20 @@ void spark_on_task_failure(JNIEnv *jni, jobject error)
 
 void spark_on_task_end(JNIEnv *jni, Eds__TaskStatus status)
 {
+    static struct member task_field = {.name = "task", .trusted = true};
+    static struct member metrics_field = {.name = "metrics", .trusted = true};
     struct task_facts *facts = self.runner ? attribution_open_task() : NULL;
     if (!facts)
         return;
     spark_on_task_rdd(jni, NULL);
     jvm_reserve(jni);
-    struct object metrics = object_get(runner(jni), "task.metrics");
-    metrics_read(jni, metrics.reference, facts);
+    jobject task = member_object(jni, (*jni)->NewLocalRef(jni, self.runner), &task_field);
+    jobject metrics = member_object(jni, task, &metrics_field);
+    metrics_read(jni, metrics, facts);
     /* A thread's 1st, 2nd, 4th... task of a stage, as a task may carry thousands of accumulators.
      */
     if ((self.stage_tasks & (self.stage_tasks - 1)) == 0)
-        stages_add_accumulators(&self.task, metrics);
+        stages_add_accumulators(&self.task, object_of(jni, metrics));
     if (facts->describes_stage)
         stages_release(&self.task, true);
     attribution_end_task(status);

@@ -11,7 +11,7 @@
 #include "agent/spark/application.h"
 #include "agent/spark/events.h"
 
-enum { POLL_US = 500000, STALL_POLL_US = 25000, LOCAL_REFERENCES = 64 };
+enum { STALL_POLL_US = 25000, LOCAL_REFERENCES = 64 };
 
 static struct event wakeup = EVENT_INIT;
 static atomic_bool stopping;
@@ -59,7 +59,7 @@ static void *run(void *unused)
     JNIEnv *jni = jvm_attach("edenscope-observer");
     if (!jni)
         return unused;
-    uint64_t poll_us = clock_us() + POLL_US;
+    uint64_t poll_us = clock_us() + clock_tick_us();
     for (;;) {
         uint64_t look_us = clock_us() + STALL_POLL_US;
         look_us = look_due_us > look_us ? look_due_us : look_us;
@@ -69,7 +69,7 @@ static void *run(void *unused)
         bool all = clock_us() >= poll_us;
         observe(jni, all, woken);
         if (all)
-            poll_us = clock_us() + POLL_US;
+            poll_us = clock_us() + clock_tick_us();
     }
     jvm_detach();
     return unused;

@@ -149,8 +149,9 @@ static void *run(void *unused)
             reporter_hurry();
         if (flush)
             event_signal(&flushed);
+        bool is_watchful = concurrent || marked || pauses_heap_is_tight();
         if (!last)
-            event_wait(&wake, clock_us() + TICK_US);
+            event_wait(&wake, is_watchful ? clock_us() + TICK_US : written_us + WRITE_US);
     }
     event_signal(&stopped);
     jvm_detach();

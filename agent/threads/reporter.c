@@ -14,7 +14,7 @@
 #include "agent/stream/identity.h"
 #include "agent/stream/publisher.h"
 
-enum { TICK_US = 500000, SETTLED_TICK_US = 950000, REST_US = 20000 };
+enum { REST_US = 20000 };
 enum { LONG_PAUSE_US = 1000000, BATCH = 512 };
 
 /* Of the last flush, this is kept for saving what a collector has not taken. */
@@ -169,13 +169,13 @@ static void *run(void *unused)
             event_signal(&flushed);
         /* However often it is hurried, it rests in between. */
         if (!event_wait(&stop, now_us + REST_US))
-            event_wait(&wake, now_us + (clock_is_settled(now_us) ? SETTLED_TICK_US : TICK_US));
+            event_wait(&wake, now_us + clock_tick_us());
     }
     report(true);
     if (goodbye_by_us)
         say_goodbye();
     while (!exit_by_us)
-        event_wait(&stop, clock_us() + TICK_US);
+        event_wait(&stop, clock_us() + clock_tick_us());
     publish_exit();
     return unused;
 }
