@@ -15,6 +15,12 @@ struct price {
 /* Takes `0.04` for a core-hour, `core=0.04,gb=0.005`, or NULL for no price. */
 bool price_parse(const char *text, struct price *price);
 
+/* Whether both cores and memory cost something. */
+static inline bool price_is_whole(struct price price)
+{
+    return price.core_hour > 0 && price.gb_hour > 0;
+}
+
 /* NAN without a price, or if what it is a price of was not measured. */
 double price_cost(struct price price, const struct figures *figures);
 

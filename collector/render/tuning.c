@@ -29,7 +29,6 @@ static const char *change_of(const struct trial *trial, struct arena *arena)
 
 static void rows_of_trials(struct row *row, const struct tuning *tuning)
 {
-    bool is_priced = tuning->price.core_hour > 0 && tuning->price.gb_hour > 0;
     for (size_t i = 0; i < tuning->trial_count; i++) {
         const struct trial *trial = &tuning->trials[i];
         bool is_best = trial == tuning->best && tuning->baseline;
@@ -37,7 +36,7 @@ static void rows_of_trials(struct row *row, const struct tuning *tuning)
         row_figure(row, "duration_ms", trial->run.totals.duration_ms);
         row_figure(row, "memory_gb_hours",
                    trial->run.identity.id ? sizing_gb_hours(&trial->run.sizing) : NAN);
-        row_figure(row, "cost", is_priced ? tuning_cost(tuning, trial) : NAN);
+        row_figure(row, "cost", price_is_whole(tuning->price) ? tuning_cost(tuning, trial) : NAN);
         row_text(row, "result", is_best ? "best" : trial_result_name(trial->result));
         row_text(row, "change", change_of(trial, &row->scratch));
         row_text(row, "title", trial->run.title);

@@ -25,9 +25,9 @@ SWEEP_MIB = [512, 768, 1024, 1536, 2048, 3072, 4096, 6144]
 SLOWER_MAX = 1.1
 
 
-def case_of(name: str) -> cases.Case:
-    job = paths.JOBS / "sizing/jobs.py"
-    return cases.Case(name, job, cases.Answer(""), [name], {HEAP: "8g"}, ["tpch"])
+def case_of(name: str, options: argparse.Namespace) -> cases.Case:
+    job, conf = paths.JOBS / "sizing/jobs.py", {HEAP: options.heap}
+    return cases.Case(name, job, cases.Answer(""), [name], conf, ["tpch"], scale=options.scale)
 
 
 def report_of(recording: Path) -> dict:
@@ -44,9 +44,9 @@ def slowdown(report: dict, first: dict) -> float:
     return report["totals"]["duration_ms"] / first["totals"]["duration_ms"]
 
 
-def smallest_mib(name: str, folder: Path, first: dict, advised_mib: int) -> int:
+def smallest_mib(case: cases.Case, folder: Path, first: dict, advised_mib: int) -> int:
     def suffices(mib: int) -> bool:
-        run = cases.run(case_of(name), folder / f"{mib}m", settings={HEAP: f"{mib}m"})
+        run = cases.run(case, folder / f"{mib}m", settings={HEAP: f"{mib}m"})
         return slowdown(report_of(run.recording), first) <= SLOWER_MAX
 
     heaps = [mib for mib in SWEEP_MIB if mib < advised_mib]
@@ -62,14 +62,14 @@ class Row:
     tuned: str
 
 
-def measure(name: str, folder: Path, options: argparse.Namespace) -> Row:
-    tuning = cases.run(case_of(name), folder / "tune", trials=4)
+def measure(case: cases.Case, folder: Path, options: argparse.Namespace) -> Row:
+    tuning = cases.run(case, folder / "tune", trials=4)
     first, *trials = map(report_of, sorted(tuning.recording.glob("trial-*")))
     settings = first["sizing"]["settings"]
-    advised = cases.mib(settings.get(HEAP, "8g"))
+    advised = cases.mib(settings.get(HEAP, options.heap))
     reruns = [trial for trial in trials[:1] if heap_mib(trial) == advised]
     while settings and len(reruns) < options.repeats:
-        run = cases.run(case_of(name), folder / f"{advised}m-{len(reruns)}", settings=settings)
+        run = cases.run(case, folder / f"{advised}m-{len(reruns)}", settings=settings)
         reruns.append(report_of(run.recording))
     pauses = [pause for pause in first["pauses"] if pause["executor"] != "driver"]
     _, best = tuning.tuned
@@ -77,7 +77,7 @@ def measure(name: str, folder: Path, options: argparse.Namespace) -> Row:
     return Row(
         1.2 * max(pause["heap_before_bytes"] or 0 for pause in pauses) / 2**20,
         advised,
-        smallest_mib(name, folder, first, advised) if options.sweep else None,
+        smallest_mib(case, folder, first, advised) if options.sweep else None,
         sorted(slowdown(report, first) for report in reruns),
         f"{heap_mib(best)} | {saved:.0%}",
     )
@@ -88,13 +88,15 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("jobs", nargs="*", default=JOBS.split())
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--heap", default="8g", help="of the first run")
+    parser.add_argument("--scale", type=int, default=1, help="times the TPC-H input")
     parser.add_argument("--sweep", action="store_true")
     options = parser.parse_args()
     print("| Job | Peak + 20% | Advised | Times | Smallest | Tuned | GB-hours saved |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     rows = []
     for name in options.jobs:
-        rows.append(row := measure(name, options.folder / name, options))
+        rows.append(row := measure(case_of(name, options), options.folder / name, options))
         times = ", ".join(f"{time:.2f}" for time in row.times)
         cells = [f"{row.peak_mib:.0f}", row.advised_mib, times, row.smallest_mib, row.tuned]
         print(f"| `{name}` |", " | ".join(str(cell or "-") for cell in cells), "|", flush=True)

@@ -17,13 +17,14 @@ MIB = 1 << 20
 HOUR_US = 3_600_000_000
 HEAP, OVERHEAD = "spark.executor.memory", "spark.executor.memoryOverhead"
 TASKS = 20
-INPUT_RECORDS, OUTPUT_RECORDS = 5, 7  # among a task's spark_metrics
+INPUT_RECORDS, OUTPUT_RECORDS, PEAK_EXECUTION = 5, 7, 16  # among a task's spark_metrics
 _days = itertools.count(1)
 
 
-def _task(number, task_us, scale, rows):
+def _task(number, task_us, scale, rows, buffers_mib):
     metrics = [0] * 17
     metrics[INPUT_RECORDS], metrics[OUTPUT_RECORDS] = 1000 * scale, rows
+    metrics[PEAK_EXECUTION] = buffers_mib * MIB
     return {
         "id": number,
         "stage_id": 0,
@@ -46,6 +47,7 @@ def simulate(folder, *, live_mib, settings=None, scale=1, slowdown=1, rows=1, **
     """Writes a run of an hour, times `scale` and `slowdown`. Returns whether its heap sufficed."""
     day, settings = next(_days), settings or {}
     heap = mib_of(settings.get(HEAP, "8g")) * MIB
+    buffers_mib = min(more.get("buffers_mib", 0), heap // MIB // 2)
     fits = live_mib * MIB < 0.95 * heap
     live = int(min(live_mib * MIB, 0.97 * heap))
     task_us = int(HOUR_US * scale * slowdown / TASKS)
@@ -70,7 +72,7 @@ def simulate(folder, *, live_mib, settings=None, scale=1, slowdown=1, rows=1, **
         ],
         pauses=[_pause(0, live)],
     )
-    tasks = [_task(number, task_us, scale, rows) for number in range(TASKS)]
+    tasks = [_task(number, task_us, scale, rows, buffers_mib) for number in range(TASKS)]
     pauses = [_pause(task["start_us"] + task_us // 2, live) for task in tasks]
     if live > 0.7 * heap:
         pauses[-1]["kind"] = "PAUSE_FULL"

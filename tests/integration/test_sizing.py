@@ -173,6 +173,15 @@ def test_tune_drops_what_loses_and_tries_the_middle(tmp_path, fault, result):
     assert best == {HEAP: "2g"}
 
 
+def test_only_a_rerun_tries_a_heap_in_which_buffers_spill(tmp_path):
+    output, best = tuned(tmp_path, 3, live_mib=200, buffers_mib=1500)
+    advised = sizing(tmp_path / "trials/trial-1")["settings"][HEAP]
+    assert mib_of(best[HEAP]) < 1500 < 0.6 * mib_of(advised), output
+
+    simulate(tmp_path / "store", live_mib=200, buffers_mib=1500, settings={HEAP: advised})
+    assert next_settings(tmp_path / "store") == {HEAP: advised}
+
+
 def test_tune_first_makes_a_failing_job_succeed(tmp_path):
     output, best = tuned(tmp_path, 4, live_mib=9000)
     assert "now succeeds" in output

@@ -23,8 +23,7 @@ double tuning_cost(const struct tuning *tuning, const struct trial *trial)
 {
     struct figures figures = trial->run.totals;
     figures.memory_gb_hours = sizing_gb_hours(&trial->run.sizing);
-    bool is_priced = tuning->price.core_hour > 0 && tuning->price.gb_hour > 0;
-    return price_cost(is_priced ? tuning->price : USUAL_PRICE, &figures);
+    return price_cost(price_is_whole(tuning->price) ? tuning->price : USUAL_PRICE, &figures);
 }
 
 double tuning_limit_ms(const struct tuning *tuning)
@@ -161,7 +160,7 @@ static bool propose_more(struct tuning *tuning, struct arena *arena)
 }
 
 /* Between a heap that lost and the best one, it tries the middle. */
-static bool propose_less(struct tuning *tuning, struct arena *arena)
+static bool propose_less(struct tuning *tuning, bool may_spill, struct arena *arena)
 {
     double least_part = tuning->is_scheduled ? CAUTIOUS_PART : 0;
     for (const struct trial *trial = tuning->trials; trial < tuning->trials + tuning->trial_count;
@@ -171,10 +170,15 @@ static bool propose_less(struct tuning *tuning, struct arena *arena)
     struct sizing sizing = sizing_for(tuning);
     /* Fewer cores can mean other partitions. */
     sizing.sizes[SIZE_CORES].now = 0;
+    for (struct size *size = sizing.sizes; size < sizing.sizes + SIZE_COUNT; size++)
+        if (may_spill && sizing.whole && !size->by_code && size->lean > 0)
+            size->safe = size->lean;
     struct advice advice = sizing_advise(&sizing, least_part, arena);
     return advice.saving.memory_gb_hours > 0 &&
            propose(tuning, advice.settings,
-                   "Less memory, as the job does not need all that it has.", arena);
+                   may_spill ? "Less memory, with which sorts and aggregations may spill."
+                             : "Less memory, as the job does not need all that it has.",
+                   arena);
 }
 
 static bool propose_lever(struct tuning *tuning, struct arena *arena)
@@ -196,10 +200,11 @@ void tuning_step(struct tuning *tuning, struct arena *arena)
     if (!best || (tuning->is_scheduled && propose_more(tuning, arena)))
         return;
     const struct trial *last = &tuning->trials[tuning->trial_count - 1];
+    bool saves = tuning->goal == GOAL_COST;
     if (tuning->is_scheduled && last != best)
         tuning->reason = arena_printf(arena, "Back to the last good settings; the last run's: %s.",
                                       trial_result_name(last->result));
-    else if (!(tuning->goal == GOAL_COST && propose_less(tuning, arena)) &&
-             !propose_lever(tuning, arena))
-        propose_more(tuning, arena);
+    else if (!(saves && propose_less(tuning, false, arena)) && !propose_lever(tuning, arena) &&
+             !propose_more(tuning, arena) && saves && !tuning->is_scheduled)
+        propose_less(tuning, true, arena);
 }

@@ -18,6 +18,10 @@ static const double EXPANSION = 4;
 /* A row of a few columns, with its length. */
 static const double ROW_BYTES = 64;
 
+/* A task writes and reads its rows once, whether it spills twice or four times. Many more spills
+ * each need a buffer to be merged. */
+static const double KEPT_PART = 0.25;
+
 /* Operators that take pages from the pool. */
 static const char PAGED[] = "Sort|HashAggregate|Window|ShuffledHashJoin|ShuffleExchange";
 
@@ -205,12 +209,15 @@ static double add_execution(struct demand *demand, const struct stage *stage)
 {
     double operators = fmax(count_nodes(stage, PAGED), 1);
     bool sorts = stage->node_count == 0 || count_nodes(stage, "Sort") > 0;
+    bool spills = count_nodes(stage, "ShuffledHashJoin") == 0;
     double most_empty_bytes = 0;
     for (size_t i = 0; i < stage->task_count; i++) {
         const struct task *task = stage->tasks[i];
         double empty_bytes = empty_page_bytes(task, operators, sorts);
         double bytes = or_zero(SPARK_METRIC(*task, PEAK_EXECUTION_BYTES)) - empty_bytes;
         demand->execution_bytes = fmax(demand->execution_bytes, slots_for(task) * bytes);
+        if (!spills)
+            demand->unspillable_bytes = fmax(demand->unspillable_bytes, slots_for(task) * bytes);
         most_empty_bytes = fmax(most_empty_bytes, slots_for(task) * empty_bytes);
     }
     return most_empty_bytes;
@@ -249,5 +256,14 @@ struct demand demand_of(const struct model *model)
     for (size_t i = 0; i < model->executor_count; i++)
         free(watch.live[i]);
     free((void *)watch.live);
+    return demand;
+}
+
+struct demand demand_with_spill(struct demand demand)
+{
+    double kept_bytes = fmax(KEPT_PART * demand.execution_bytes, demand.unspillable_bytes);
+    demand.live_bytes = fmax(demand.live_bytes - (demand.execution_bytes - kept_bytes),
+                             KEPT_PART * demand.live_bytes);
+    demand.execution_bytes = kept_bytes;
     return demand;
 }

@@ -10,9 +10,13 @@ struct demand {
     double live_bytes;    /* all objects, those in Spark's pools too */
     double storage_bytes; /* cached blocks and broadcasts */
     double execution_bytes;
+    double unspillable_bytes; /* the same, of the stages that cannot spill */
 };
 
 struct demand demand_of(const struct model *model);
+
+/* What is left if sorts and aggregations keep a quarter of their rows, and spill the rest. */
+struct demand demand_with_spill(struct demand demand);
 
 /* Whether it ran tasks, and takes its size from settings and not from a resource profile. */
 bool demand_covers(const struct executor *executor);

@@ -33,9 +33,11 @@ static const double GC_INTERVAL_LEAST_MS = 100;
 
 static void want(struct size *size, enum size_basis basis, double fit, double wanted)
 {
-    if (wanted > size->wanted)
-        *size =
-            (struct size){size->now, fit, wanted, size->safe, basis, size->hours, size->by_code};
+    if (wanted > size->wanted) {
+        size->fit = fit;
+        size->wanted = wanted;
+        size->basis = basis;
+    }
 }
 
 /* Total pause time grows at most with the cube root of how much the young generation shrinks. */
@@ -194,6 +196,7 @@ static void include(struct size *size, struct size other)
 {
     if (other.now > 0 && size->now > 0) {
         want(size, other.basis, other.fit, other.wanted);
+        size->lean = fmax(size->lean, other.lean);
         size->safe =
             fmax(size->safe, other.safe > other.now ? other.safe : fmin(other.safe, size->now));
     }
@@ -226,7 +229,9 @@ struct sizing sizing_of(const struct model *model, const struct diagnosis *diagn
         struct size python = executor->is_driver ? (struct size){0} : python_size(executor);
         bool has_python =
             python.now == 0 && executor->peak.children_resident_bytes > PYTHON_LEAST_BYTES;
-        add_jvm(&sizing, id, executor, heap_size(executor, demand));
+        struct size heap = heap_size(executor, demand);
+        heap.lean = heap_size(executor, demand_with_spill(demand)).safe;
+        add_jvm(&sizing, id, executor, heap);
         add_jvm(&sizing, id + 1, executor,
                 outside_size(executor, executor->overhead_bytes,
                              outside_heap_bytes(executor, has_python),

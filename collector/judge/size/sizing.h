@@ -37,6 +37,7 @@ struct size {
     double fit;    /* what must fit */
     double wanted; /* that with headroom */
     double safe;   /* the least that runs have shown to be safe; above `now` only near the limit */
+    double lean; /* of a heap: `safe`, were Spark's buffers to spill. Only a rerun tells the cost */
     enum size_basis basis;
     double hours; /* of the JVMs that have it */
     bool by_code; /* the job's code sets it, so no setting changes it */
