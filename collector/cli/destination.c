@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "collector/base/message.h"
+#include "collector/render/page/page.h"
 #include "collector/store/listing.h"
 
 /* The unfinished file, or empty. It is global so that a signal or exit() can remove it. */
@@ -130,4 +131,13 @@ void destination_discard(struct destination *destination)
 {
     fclose(destination->file);
     remove_draft();
+}
+
+bool destination_save_page(const char *path, const struct report *report)
+{
+    struct destination page;
+    if (!destination_open(&page, path, NULL))
+        return false;
+    page_write_report(page.file, report);
+    return destination_commit(&page);
 }

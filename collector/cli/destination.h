@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+struct report;
+
 struct destination {
     FILE *file;
     char path[PATH_MAX];
@@ -18,6 +20,9 @@ bool destination_open(struct destination *destination, const char *path, char *c
 bool destination_commit(struct destination *destination);
 
 void destination_discard(struct destination *destination);
+
+/* Writes the report's page to that path. */
+bool destination_save_page(const char *path, const struct report *report);
 
 /* Whether all that was written to `file` has reached it. `name` is for the error message. */
 bool destination_flush(FILE *file, const char *name);

@@ -73,12 +73,7 @@ static void write_reports(struct arena *arena, const struct run *run)
     const struct report report = {.model = model, .diagnosis = diagnosis};
     /* The page comes first, as whatever reads stdout may be slow, or gone. */
     const char *path = arena_printf(arena, "%s/" PAGE_NAME, run->dir);
-    struct destination page;
-    bool has_page = destination_open(&page, path, NULL);
-    if (has_page) {
-        page_write_report(page.file, &report);
-        has_page = destination_commit(&page);
-    }
+    bool has_page = destination_save_page(path, &report);
     if (has_page)
         link_page(arena, run);
     report_write_text(stdout, &report);

@@ -91,13 +91,12 @@ static bool may_rerun(void)
 static void write_trial_page(struct arena *arena, const char *dir)
 {
     struct model *model = load_path(dir, NULL, NULL);
-    struct destination page;
-    if (model && destination_open(&page, arena_printf(arena, "%s/" PAGE_NAME, dir), NULL)) {
-        struct diagnosis *diagnosis = diagnosis_new(model);
-        page_write_report(page.file, &(struct report){.model = model, .diagnosis = diagnosis});
-        destination_commit(&page);
-        diagnosis_free(diagnosis);
-    }
+    if (!model)
+        return;
+    struct diagnosis *diagnosis = diagnosis_new(model);
+    destination_save_page(arena_printf(arena, "%s/" PAGE_NAME, dir),
+                          &(struct report){.model = model, .diagnosis = diagnosis});
+    diagnosis_free(diagnosis);
     model_free(model);
 }
 

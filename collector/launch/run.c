@@ -224,9 +224,8 @@ static void record_exit(struct store_dir *dir, const uint8_t *stream_id, int exi
 
 /* In cluster mode the job goes on without spark-submit, and on Kubernetes that ends with 0 even
  * for a driver that failed (SPARK-26365). */
-static bool exit_is_jobs(const struct job *job)
+static bool exit_is_jobs(const struct job *job, bool goes_on)
 {
-    bool goes_on = job->route->remote_driver && job->receiver.ingest.health.streams > 0;
     if (goes_on)
         message_warning("the job may still be running on the cluster; its recording ends here");
     return !job->route->remote_driver ||
@@ -260,9 +259,9 @@ static int record(struct arena *arena, struct run *run, const char *token,
     }
     if (submission->properties_path)
         unlink(submission->properties_path);
-    bool conclusive = job.exit_code >= 0 && exit_is_jobs(&job);
     run->is_interrupted = job.is_interrupted;
     run->goes_on = run->route.remote_driver && job.receiver.ingest.health.streams > 0;
+    bool conclusive = job.exit_code >= 0 && exit_is_jobs(&job, run->goes_on);
     receiver_stop(&job.receiver);
     progress_destroy(&job.progress);
     if (conclusive)
