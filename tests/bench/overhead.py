@@ -22,7 +22,7 @@ from harness import jvm, paths, peers, plugin, processes, tpch
 from harness.cli import agent_flag, edenscope_json
 from harness.spark import Spark, python_job
 
-SPARK_WORKLOADS = ["text", "json", "shallow", "tiny", "udf", "tpch"]
+SPARK_WORKLOADS = ["text", "json", "shallow", "tiny", "udf", "tpch", "text-later", "json-later"]
 PARTS = ["steady", "start", "error", *SPARK_WORKLOADS]
 ARMS = ["none", "edenscope", "plugin", "async-profiler", "jfr"]
 TINY_TASKS = 20_000
@@ -112,12 +112,17 @@ def measure_spark(arm, folder, results, workloads):
     )
     with spark.start([*cpu_share.record_command(folder / "perf.data"), *command]) as process:
         lines = process.wait(timeout=1800).stdout.splitlines()
+    (folder / "spans.jsonl").write_text("\n".join(lines))
     samples = cpu_share.read_samples(folder / "perf.data")
     executor = next(sample.pid for sample in samples if sample.thread.startswith("Executor task"))
+    everything = [s for s in samples if s.thread != "perf"]
+    results["all, from the start", "% of the job's CPU"][arm].append(
+        100 * cpu_share.share(everything)
+    )
     for span in (json.loads(line) for line in lines if line.startswith("{")):
         name, start, end = span["workload"], span["start"], span["end"]
         results[name, "wall s"][arm].append(end - start)
-        whole_job = [s for s in samples if start <= s.time <= end and s.thread != "perf"]
+        whole_job = [s for s in everything if start <= s.time <= end]
         own = cpu_share.without_compilers(s for s in whole_job if s.pid == executor)
         spent = sum(map(cpu_share.is_profiler, own))
         results[name, "% of the job's CPU"][arm].append(100 * cpu_share.share(whole_job))

@@ -3,7 +3,7 @@
 import platform
 import zipfile
 
-from harness import jvm, paths
+from harness import jvm, paths, processes
 
 
 def async_profiler(folder):
@@ -19,3 +19,11 @@ def async_profiler(folder):
 def jfr(folder):
     recording = f"-XX:StartFlightRecording=settings=profile,filename={folder}/a.jfr"
     return [recording, "-Xlog:jfr+startup=off"]
+
+
+def idle_agent(folder):
+    """Builds an agent that takes the JVM's one sampling slot and asks for no event."""
+    include, library = jvm.java_home() / "include", folder / "rival.so"
+    options = ["-shared", "-fPIC", f"-I{include}", f"-I{include}/linux"]
+    processes.run(["cc", *options, paths.JOBS / "rival/rival.c", "-o", library])
+    return f"-agentpath:{library}"

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from harness import jvm, paths, processes, records
+from harness import paths, peers, processes, records
 from harness.cli import agent_flag, edenscope_json, largest_site
 from harness.collector import Collector
 from harness.jvm import java_command, run_java
@@ -101,12 +101,7 @@ def test_loaded_twice_it_records_once(tmp_path, copied):
 
 
 def test_the_sampling_slot_is_taken(tmp_path):
-    include = jvm.java_home() / "include"
-    source, rival = paths.JOBS / "rival" / "rival.c", tmp_path / "rival.so"
-    processes.run(
-        ["cc", "-shared", "-fPIC", f"-I{include}", f"-I{include}/linux", source, "-o", rival]
-    )
-    flags = [f"-agentpath:{rival}", agent_flag(f"dir={tmp_path}")]
+    flags = [peers.idle_agent(tmp_path), agent_flag(f"dir={tmp_path}")]
     report = assert_told_once(run_java(*SHORT, options=flags), tmp_path, "sampling slot")
     assert (report["sites"], report["totals"]["survival"]) == ([], None)
 

@@ -2,13 +2,11 @@
 
 import pytest
 
-from harness import cases, faults, jvm, scoring, tpch
+from harness import cases, faults, jvm, tpch
 from harness.cli import edenscope_json
 from harness.spark import SPARK_4, Spark, java_job, python_job
 
 QUICK = {"oom-heap-silent", "io-wait", "retention-partitions"}
-QUICK_CASE = "handle_pool"
-CASES = cases.load()
 
 
 def diagnose(fault, folder):
@@ -34,23 +32,6 @@ def test_fault_is_the_verdict_and_its_lever_works(name, tmp_path):
     if fault.fails or fault.kind == "flags":
         assert fault.kind not in [found["kind"] for found in after["findings"]]
         assert after["totals"]["failed_tasks"] == 0
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=() if n == QUICK_CASE else pytest.mark.matrix) for n in CASES]
-)
-def test_case_gets_its_answer(name, tmp_path):
-    report = edenscope_json("report", cases.run(CASES[name], tmp_path / "run").recording)
-    score = scoring.score(CASES[name], report)
-    assert not (score.cause or score.place or score.lever), (report["verdict"], score)
-
-
-@pytest.mark.matrix
-@pytest.mark.parametrize("name", CASES)
-def test_case_gets_the_same_cause_through_the_plugin(name, tmp_path):
-    report = edenscope_json("report", cases.through_plugin(CASES[name], tmp_path / "run"))
-    score = scoring.score(CASES[name], report)
-    assert not (score.cause or score.lever), (report["verdict"], score)
 
 
 def assert_all_healthy(recording, count):

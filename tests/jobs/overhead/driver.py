@@ -1,6 +1,6 @@
 """Runs the named workloads in one application, each after a warm-up, and prints their times.
 
-Arguments: a scratch folder, the TPC-H data folder, then the workloads.
+Arguments: a scratch folder, the TPC-H data folder, then the workloads. NAME-later repeats one.
 """
 
 import json
@@ -67,8 +67,10 @@ def tpch(size):
 
 
 for name in wanted:
-    workload = sql_json if name == "json" else globals()[name]
-    workload(1)
+    first = name.removesuffix("-later")
+    workload = sql_json if first == "json" else globals()[first]
+    if name == first:
+        workload(1)
     start = time.monotonic()
     workload(3)
     print(json.dumps({"workload": name, "start": start, "end": time.monotonic()}), flush=True)
