@@ -88,14 +88,19 @@ void index_clear(struct index *index)
     HASH_CLEAR(hh, index->entries);
 }
 
+size_t numbering_add(struct numbering *numbering, const char *text)
+{
+    *ARRAY_ADD(numbering->texts, numbering->count) = arena_strdup(&numbering->arena, text);
+    return numbering->count - 1;
+}
+
 size_t numbering_of(struct numbering *numbering, const char *text)
 {
+    size_t known = index_count(&numbering->numbers);
     size_t *number =
         index_take(&numbering->numbers, &numbering->arena, text, strlen(text) + 1, sizeof *number);
-    if (index_count(&numbering->numbers) > numbering->count) {
-        *number = numbering->count;
-        *ARRAY_ADD(numbering->texts, numbering->count) = arena_strdup(&numbering->arena, text);
-    }
+    if (index_count(&numbering->numbers) > known)
+        *number = numbering_add(numbering, text);
     return *number;
 }
 

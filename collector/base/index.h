@@ -39,6 +39,9 @@ struct numbering {
 
 size_t numbering_of(struct numbering *numbering, const char *text);
 
+/* A new number, with no search, for a text that is not asked for again. */
+size_t numbering_add(struct numbering *numbering, const char *text);
+
 void numbering_destroy(struct numbering *numbering);
 
 #endif

@@ -1,12 +1,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include "collector/base/index.h"
-#include "collector/base/message.h"
 #include "collector/model/placement.h"
 #include "collector/render/export/export.h"
+#include "collector/render/export/gzip.h"
 #include "collector/render/export/pprof.pb-c.h"
 #include "collector/render/terminal.h"
 
@@ -22,7 +20,9 @@ static const struct {
 };
 
 struct pprof {
-    gzFile out;
+    const struct report *subject;
+    enum weight first;
+    FILE *out;
     struct numbering texts;
     /* Their ids, by the address of a name, and by that and a line. */
     struct index functions, locations;
@@ -43,7 +43,7 @@ static void emit(struct pprof *pprof, Pprof__Profile piece)
 {
     piece.base.descriptor = &pprof__profile__descriptor;
     uint8_t *bytes = arena_take(&pprof->scratch, pprof__profile__get_packed_size(&piece));
-    gzfwrite(bytes, 1, pprof__profile__pack(&piece, bytes), pprof->out);
+    fwrite_unlocked(bytes, 1, pprof__profile__pack(&piece, bytes), pprof->out);
 }
 
 /* pprof prints its texts to the terminal as they are. */
@@ -81,14 +81,20 @@ static uint64_t location_id(struct pprof *pprof, const char *name, uint32_t line
     return *id;
 }
 
-static void add_label(struct pprof *pprof, struct labels *labels, const char *key,
-                      const char *value)
+static void add_numbered_label(struct pprof *pprof, struct labels *labels, const char *key,
+                               int64_t value_text)
 {
     Pprof__Label *label = &labels->items[labels->count];
     pprof__label__init(label);
     label->key_text = text_index(pprof, key);
-    label->value_text = text_index(pprof, value);
+    label->value_text = value_text;
     labels->pointers[labels->count++] = label;
+}
+
+static void add_label(struct pprof *pprof, struct labels *labels, const char *key,
+                      const char *value)
+{
+    add_numbered_label(pprof, labels, key, text_index(pprof, value));
 }
 
 /* Ids are texts: pprof drops a numeric label of 0, and scales the others as quantities. */
@@ -106,7 +112,8 @@ static void label_part(struct pprof *pprof, struct labels *labels, const struct 
         add_label(pprof, labels, "query_name", part->stage->query->name);
     }
     if (part->task) {
-        add_label(pprof, labels, "task", arena_printf(arena, "%" PRIu64, part->task->id));
+        const char *id = arena_printf(arena, "%" PRIu64, part->task->id);
+        add_numbered_label(pprof, labels, "task", (int64_t)numbering_add(&pprof->texts, id));
         add_label(pprof, labels, "executor", part->task->executor->id);
     }
 }
@@ -199,22 +206,26 @@ static void write_heading(struct pprof *pprof, const struct model *model, enum w
                 });
 }
 
+static void write_profile(FILE *out, void *context)
+{
+    struct pprof *pprof = context;
+    pprof->out = out;
+    text_index(pprof, "");
+    write_weights(pprof, pprof->subject->model);
+    write_heading(pprof, pprof->subject->model, pprof->first);
+    report_visit_parts(pprof->subject, write_part, pprof);
+    emit(pprof,
+         (Pprof__Profile){.texts = (char **)pprof->texts.texts, .n_texts = pprof->texts.count});
+}
+
 bool pprof_write(FILE *out, const struct report *subject, enum weight first)
 {
     struct pprof pprof = {
-        .out = memory_check(gzdopen(dup(fileno(out)), "wb1")),
+        .subject = subject,
+        .first = first,
         .stack_locations = memory_new(subject->model->stack_count, sizeof(uint64_t)),
     };
-    text_index(&pprof, "");
-    write_weights(&pprof, subject->model);
-    write_heading(&pprof, subject->model, first);
-    report_visit_parts(subject, write_part, &pprof);
-    emit(&pprof,
-         (Pprof__Profile){.texts = (char **)pprof.texts.texts, .n_texts = pprof.texts.count});
-
-    bool written = gzclose(pprof.out) == Z_OK;
-    if (!written)
-        message_error("cannot write the profile: %m");
+    bool written = gzip_write(out, write_profile, &pprof);
     numbering_destroy(&pprof.texts);
     index_clear(&pprof.functions);
     index_clear(&pprof.locations);
