@@ -254,7 +254,8 @@ void stages_add_accumulators(const struct owner *task, struct object metrics)
 {
     uint64_t ids[ACCUMULATORS_MAX];
     struct numbers updated = {ids, 0, ACCUMULATORS_MAX};
-    object_each(metrics, "_externalAccums|externalAccums", add_if_updated, &updated);
+    /* The list is Java's in some releases, such as 3.3.4, and Scala's in others. */
+    object_each(metrics, "_externalAccums.array|externalAccums", add_if_updated, &updated);
     if (updated.count == 0)
         return;
     pthread_mutex_lock(&lock);
