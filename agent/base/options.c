@@ -9,7 +9,7 @@
 #include "proto/common/parse.h"
 #include "proto/common/suggest.h"
 
-#define DEFAULT_BUDGET 0.001
+#define DEFAULT_BUDGET 0.0015
 #define MOST_BUDGET 0.5
 enum { DEFAULT_MAX_SIZE_BYTES = 1 << 30, LEAST_MAX_SIZE_BYTES = 256 << 10 };
 

@@ -2,23 +2,24 @@
 
 #include <math.h>
 
-/* By perf on Spark, the JVM's part of a sample and the profiler thread's cost three times as much
- * as the callback. A timing above the limit was interrupted. */
-enum { COST_PER_CALLBACK = 4, FIRST_CALLBACK_NS = 1000, CALLBACK_MAX_NS = 10000, COST_MEMORY = 32 };
+/* By perf, the JVM's part of a sample and the profiler thread's cost about twice as much as the
+ * callback. A timing above the limit was interrupted. */
+enum { COST_PER_CALLBACK = 3, FIRST_CALLBACK_NS = 1000, CALLBACK_MAX_NS = 10000, COST_MEMORY = 32 };
 #define SAMPLES_PART 0.5
 
 enum { INTERVAL_MIN_BYTES = 256 << 10, INTERVAL_MAX_BYTES = 32 << 20 };
 enum { ADAPT_AFTER_SAMPLES = 64, ADAPT_AFTER_NS = 500000000 };
 
-/* So that a short run has a full profile, a JVM starts with some credit, and its first CPU time
- * earns more: the share times 1 + EARLY_EXTRA * exp(-cpu / EARLY_CPU_NS). By default those two cost
- * 70 ms, once. Its interval also grows no faster than its bytes, at a cost of at most GROWTH_NS
- * each time that they grow e-fold. */
-enum { FIRST_CREDIT_NS = 15000000, EARLY_EXTRA = 9, GROWTH_NS = 12000000 };
-#define EARLY_CPU_NS 6e9
+/* So that a short run has a full profile, a JVM starts with some credit, its first CPU time
+ * earns more, and its interval grows no faster than its bytes. By default that costs about 100 ms,
+ * once. */
+enum { FIRST_CREDIT_NS = 20000000, RUN_SAMPLES = 4096 };
+#define EARLY_CPU_NS 30e9
+#define EARLY_FACTOR (8.0 / 3)
 
-/* Each step of debt doubles the odds against a stack. */
-enum { DEBT_STEP_NS = 2000000, DEBT_MAX_NS = 16 * DEBT_STEP_NS };
+/* Each step of debt doubles the odds against a stack. A step is paid off in under a second, so that
+ * a burst of allocation does not leave the next query without stacks. */
+enum { DEBT_STEP_NS = 500000, DEBT_MAX_NS = 16 * DEBT_STEP_NS };
 
 /* A sure stack is earned as this much credit is, which is several times its cost. */
 enum { SURE_STACK_NS = 400000, SURE_STACKS_MAX = 256 };
@@ -34,7 +35,7 @@ void budget_init(struct budget *budget, double share)
 
 static double share_now(const struct budget *budget)
 {
-    return budget->share * (1 + EARLY_EXTRA * exp(-(double)budget->all_cpu_ns / EARLY_CPU_NS));
+    return budget->share * ((double)budget->all_cpu_ns < EARLY_CPU_NS ? EARLY_FACTOR : 1);
 }
 
 void budget_earn(struct budget *budget, uint64_t cpu_ns, uint64_t bytes, uint64_t samples)
@@ -89,8 +90,7 @@ void budget_adapt(struct budget *budget)
     double bytes = (double)atomic_exchange(&budget->bytes, 0);
     budget->all_bytes += bytes;
     double affordable = fmax(1, cpu_ns * share_now(budget) * SAMPLES_PART / budget->sample_ns);
-    double interval_bytes =
-        fmin(bytes / affordable, budget->all_bytes * budget->sample_ns / GROWTH_NS);
+    double interval_bytes = fmin(bytes / affordable, budget->all_bytes / RUN_SAMPLES);
     budget->interval_bytes =
         (unsigned)fmin(fmax(interval_bytes, INTERVAL_MIN_BYTES), INTERVAL_MAX_BYTES);
 }

@@ -32,7 +32,7 @@ void budget_time_callback(struct budget *budget, uint64_t callback_ns);
 
 void budget_spend(struct budget *budget, uint64_t cost_ns);
 
-/* One sample in this many gets a stack: max(1, 2^(debt / 2 ms) / worth). `worth` is 1 for an
+/* One sample in this many gets a stack: max(1, 2^(debt / 0.5 ms) / worth). `worth` is 1 for an
  * ordinary sample. */
 double budget_stack_odds(const struct budget *budget, double worth);
 
