@@ -52,8 +52,7 @@ static void count_task(struct progress *progress, const Eds__Task *task)
     }
 }
 
-/* JVM options are not recorded whole, nor odd values at all. Resource profiles change an executor's
- * settings, but the driver always reports first. */
+/* JVM options are not recorded whole, nor odd values at all. */
 static void check_setting(struct progress *progress, const Eds__Setting *setting)
 {
     const char *expected = properties_get(progress->expected, setting->key);
@@ -63,27 +62,31 @@ static void check_setting(struct progress *progress, const Eds__Setting *setting
                         setting->key, setting->value, expected);
 }
 
+/* Only the driver's are checked, as resource profiles change an executor's. */
 static void note_settings(struct progress *progress, const Eds__Application *application)
 {
+    bool is_driver = application->executor_id && strcmp(application->executor_id, "driver") == 0;
     for (size_t i = 0; i < application->n_settings; i++) {
         const Eds__Setting *setting = application->settings[i];
         if (!setting->key || !setting->value)
             continue;
-        if (strcmp(setting->key, "spark.master") != 0) {
+        bool is_master = strcmp(setting->key, "spark.master") == 0;
+        if (is_driver && !is_master)
             check_setting(progress, setting);
+        if (!is_master)
             continue;
-        }
         bool local = strcmp(setting->value, "local") == 0 || strstr(setting->value, "local[");
         progress->saw_executor |= local;
         progress->saw_cluster |= !local;
     }
-    progress->expected = application->n_settings > 0 ? NULL : progress->expected;
+    if (is_driver && application->n_settings > 0)
+        progress->expected = NULL;
 }
 
 void progress_observe(void *observer, const struct frame *frame)
 {
     struct progress *progress = observer;
-    if (progress->saw_executor && !progress->counts_tasks)
+    if (progress->saw_executor && !progress->counts_tasks && !progress->expected)
         return;
     arena_reset(&progress->scratch);
     const Eds__Record *record = record_unpack(&progress->scratch, &eds__record__descriptor,

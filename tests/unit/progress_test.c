@@ -4,6 +4,14 @@
 #include "proto/edenscope.pb-c.h"
 #include "tests/unit/suite.h"
 
+static void deliver(struct progress *progress, const Eds__Record *record)
+{
+    uint8_t payload[128];
+    progress_observe(
+        progress,
+        &(struct frame){.payload = payload, .payload_bytes = eds__record__pack(record, payload)});
+}
+
 static void observe(struct progress *progress, uint64_t id, Eds__TaskStatus status, uint64_t amount)
 {
     Eds__Task task = EDS__TASK__INIT;
@@ -17,10 +25,34 @@ static void observe(struct progress *progress, uint64_t id, Eds__TaskStatus stat
     Eds__Record record = EDS__RECORD__INIT;
     record.n_tasks = 1;
     record.tasks = (Eds__Task *[]){&task};
-    uint8_t payload[64];
-    progress_observe(
-        progress,
-        &(struct frame){.payload = payload, .payload_bytes = eds__record__pack(&record, payload)});
+    deliver(progress, &record);
+}
+
+static void announce(struct progress *progress, char *executor_id)
+{
+    Eds__Setting setting = EDS__SETTING__INIT;
+    setting.key = "spark.default.parallelism";
+    setting.value = "3";
+    Eds__Application application = EDS__APPLICATION__INIT;
+    application.executor_id = executor_id;
+    application.n_settings = 1;
+    application.settings = (Eds__Setting *[]){&setting};
+    Eds__Record record = EDS__RECORD__INIT;
+    record.n_applications = 1;
+    record.applications = &(Eds__Application *){&application};
+    deliver(progress, &record);
+}
+
+static void checks_the_drivers_settings_though_an_executor_reports_first(void)
+{
+    struct property given = {.key = "spark.default.parallelism", .value = "3"};
+    struct progress progress = {.expected = &given};
+    observe(&progress, 1, EDS__TASK_STATUS__TASK_RUNNING, 1);
+    announce(&progress, "0");
+    CU_ASSERT_PTR_NOT_NULL(progress.expected);
+    announce(&progress, "driver");
+    CU_ASSERT_PTR_NULL(progress.expected);
+    progress_destroy(&progress);
 }
 
 static void counts_a_task_once_however_often_it_is_reported(void)
@@ -38,4 +70,5 @@ static void counts_a_task_once_however_often_it_is_reported(void)
     progress_destroy(&progress);
 }
 
-SUITE(TEST(counts_a_task_once_however_often_it_is_reported));
+SUITE(TEST(counts_a_task_once_however_often_it_is_reported),
+      TEST(checks_the_drivers_settings_though_an_executor_reports_first));
