@@ -151,7 +151,9 @@ const struct executor *report_fullest_executor(const struct report *report)
     for (size_t i = 0; i < report->model->executor_count; i++) {
         const struct executor *executor = &report->model->executors[i];
         struct container_account peak = container_peak(executor);
-        if (executor->counted != of_driver &&
+        /* One that was stopped as it started has not told its limit. */
+        bool is_idle = !of_driver && !executor->task_count && report->model->task_count > 0;
+        if (executor->counted != of_driver && !is_idle &&
             or_zero(peak.limit_bytes) - peak.used_bytes < least_room) {
             least_room = or_zero(peak.limit_bytes) - peak.used_bytes;
             fullest = executor;

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from harness.cli import edenscope
 from harness.scenes import (
     EVERY_5_S,
     GIB,
@@ -131,3 +132,9 @@ def test_results_over_sparks_limit(verdict):
     driver = Jvm("driver").add(100, driver={"jobs": [ended], "stages": [ended]})
     finding = verdict("size-limit", driver, busy())
     assert "maxResultSize" in finding["cause"] and finding["executor"] == "driver"
+
+
+def test_the_overviews_memory_is_not_that_of_an_executor_that_had_only_started(tmp_path):
+    dying(3, 6).write(tmp_path, goodbye=False)
+    Jvm("2").add(100, pulse={"resident_bytes": GIB // 8}).write(tmp_path)
+    assert re.search(r"^  Memory +6.00 GiB at most", edenscope("report", tmp_path).stdout, re.M)
