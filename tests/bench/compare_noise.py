@@ -9,6 +9,7 @@ their time; do that on an idle machine. FOLDER keeps the runs. Exits with 1 on a
 
 import argparse
 import itertools
+import statistics
 import sys
 from pathlib import Path
 
@@ -35,10 +36,11 @@ def count_called(title: str, pairs: list) -> int:
 
 
 def slowdown_is_called(name: str, folder: Path) -> bool:
+    """One side after the other, as users run them."""
+    plain = [record(name, folder / f"plain/{number}") for number in range(3)]
+    times_ms = [edenscope_json("report", run)["totals"]["duration_ms"] for run in plain]
     for number in range(3):
-        run = record(name, folder / f"plain/{number}")
-        wait_s = 0.15 * edenscope_json("report", run)["totals"]["duration_ms"] / 1000
-        record(name, folder / f"slow/{number}", wait_s)
+        record(name, folder / f"slow/{number}", 0.15 * statistics.mean(times_ms) / 1000)
     result = edenscope_json("compare", folder / "plain", folder / "slow")
     print(result["summary"])
     return result["verdict"] == "worse"
@@ -57,9 +59,11 @@ def main() -> int:
     ]
     reruns = [pair for job in runs for pair in itertools.combinations(job, 2)]
     misses = count_called("Reruns", reruns)
-    misses += count_called("Other jobs", list(itertools.combinations((job[0] for job in runs), 2)))
+    firsts = [run for job in runs for run in job[:1]]
+    misses += count_called("Other jobs", list(itertools.combinations(firsts, 2)))
     if options.slowdown:
-        misses += not slowdown_is_called(options.jobs[0], options.folder / "slowdown")
+        for name in options.jobs:
+            misses += not slowdown_is_called(name, options.folder / "slowdown" / name)
     return misses > 0
 
 

@@ -3,6 +3,7 @@
 #include "collector/base/figure.h"
 #include "collector/base/memory.h"
 #include "collector/judge/compare/difference.h"
+#include "tests/unit/dice.h"
 #include "tests/unit/suite.h"
 
 #define RUNS(...) ((struct runs){{__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__}))})
@@ -70,6 +71,31 @@ static void repeats_settle_a_small_change(void)
     CU_ASSERT(verdict(METRIC_TASK_MS, before, RUNS(52e3, 51e3, 53e3, 50e3)) == VERDICT_BETTER);
     CU_ASSERT(verdict(METRIC_TASK_MS, before, RUNS(61e3, 59e3, 60e3, 62e3)) == VERDICT_SAME);
     CU_ASSERT(verdict(METRIC_TASK_MS, before, RUNS(40e3, 70e3, 45e3)) == VERDICT_UNCLEAR);
+}
+
+/* Of comparisons with three runs a side, whose times are normal with that relative deviation. */
+static double share_called(double deviation, double slowdown)
+{
+    enum { COMPARISONS = 2000 };
+    struct dice dice = dice_of(1);
+    double called = 0;
+    for (int i = 0; i < COMPARISONS; i++) {
+        struct runs sides[2] = {{.count = 3}, {.count = 3}};
+        for (int run = 0; run < 6; run++) {
+            double radius = sqrt(-2 * log(1 - dice_share(&dice)));
+            double luck = 1 + deviation * radius * cos(2 * M_PI * dice_share(&dice));
+            sides[run / 3].values[run % 3] = 60e3 * luck * (run < 3 ? 1 : slowdown);
+        }
+        called += verdict_is_called(verdict(METRIC_DURATION_MS, sides[0], sides[1]));
+    }
+    return called / COMPARISONS;
+}
+
+static void three_runs_a_side_call_15_percent_and_seldom_noise(void)
+{
+    CU_ASSERT(share_called(0.03, 1.15) > 0.9);
+    CU_ASSERT(share_called(0.03, 1) < 0.001);
+    CU_ASSERT(share_called(0.2, 1) < 0.05);
 }
 
 static void a_second_run_does_not_hide_a_plain_result(void)
@@ -147,7 +173,8 @@ static void a_rate_is_not_worse_for_a_job_that_got_faster(void)
     CU_ASSERT(judged(&trial, METRIC_ALLOC_BYTES_PER_S, WHOLE, WHOLE).verdict == VERDICT_UNCLEAR);
 }
 
-SUITE(TEST(the_margin_narrows_as_runs_get_longer),
+SUITE(TEST(three_runs_a_side_call_15_percent_and_seldom_noise),
+      TEST(the_margin_narrows_as_runs_get_longer),
       TEST(tasks_side_by_side_do_not_narrow_the_margin),
       TEST(a_jobs_history_stands_in_for_the_margin),
       TEST(a_rate_is_not_worse_for_a_job_that_got_faster),

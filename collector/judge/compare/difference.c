@@ -102,7 +102,11 @@ static enum verdict verdict_of(const struct samples *samples)
     /* Two runs give an interval so wide that it would hide a plain result. */
     bool spread_known =
         has_history(samples) || low->count >= SPREAD_RUNS || high->count >= SPREAD_RUNS;
-    bool clear = (rose ? rise.low : -rise.high) > tolerance * low->mean ||
+    double least_change = rose ? rise.low : -rise.high;
+    /* Between repeats, a change beyond the table's margin need only be sure of its sign. */
+    double margin = fmax(METRICS[samples->id].compared.margin, 2 * tolerance);
+    bool is_large = high->mean > low->mean * (1 + margin);
+    bool clear = least_change > (is_large && !has_history(samples) ? 0 : tolerance * low->mean) ||
                  (!spread_known && high->least > low->most * (1 + samples->margin));
     if (clear && high->mean - low->mean >= METRICS[samples->id].compared.floor)
         return rose ? VERDICT_WORSE : VERDICT_BETTER;
