@@ -46,13 +46,24 @@ def executors_of(group):
     return found
 
 
-def resident_mib(pid):
-    """Of a process and its descendants."""
+def _is_launching(pid):
+    """Whether the JVM's child has yet to execute its program, and so shows the JVM's memory."""
+    forked_not_executed = 0x40
+    with contextlib.suppress(OSError):
+        flags = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[6]
+        return bool(int(flags) & forked_not_executed)
+    return True
+
+
+def resident_mib(pid, is_jvm=True):
+    """Of a process and its descendants. YARN's monitor too leaves out those just forked."""
     with contextlib.suppress(OSError):
         pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
         lists = Path(f"/proc/{pid}/task").glob("*/children")
         children = [child for listed in lists for child in listed.read_text().split()]
-        return pages * os.sysconf("SC_PAGESIZE") / 2**20 + sum(map(resident_mib, children))
+        children = [child for child in children if not (is_jvm and _is_launching(child))]
+        own_mib = pages * os.sysconf("SC_PAGESIZE") / 2**20
+        return own_mib + sum(resident_mib(child, is_jvm=False) for child in children)
     return 0
 
 

@@ -60,13 +60,12 @@ def maven_jar(group, artifact, version):
     return jar
 
 
-@functools.cache
 def job_jar(folder):
     """Compiles tests/jobs/FOLDER for Java 8, unless a jar of the same sources is at hand."""
     sources = sorted((paths.JOBS / folder).rglob("*.java"))
     assert sources, f"no Java files in {paths.JOBS / folder}"
     text = b"".join(source.read_bytes() for source in sources)
-    jar = paths.BUILD / "jobs" / f"{folder}-{hashlib.sha256(text).hexdigest()[:12]}.jar"
+    jar = paths.BUILD / "jobs" / f"{Path(folder).name}-{hashlib.sha256(text).hexdigest()[:12]}.jar"
     if jar.exists():
         return jar
     jar.parent.mkdir(parents=True, exist_ok=True)

@@ -132,7 +132,7 @@ def test_under_a_cap_a_late_error_gets_the_same_verdict(tmp_path):
             (capped / path.name).hardlink_to(path)
     whole, part = edenscope_json("report", store), edenscope_json("report", capped)
     assert part["earlier"]["task_count"] > 0
-    assert part["earlier"]["task_count"] + part["totals"]["task_count"] == 10_001
+    assert part["earlier"]["task_count"] + part["totals"]["task_count"] == 15_001
     assert whole["findings"][0]["site"]["method"] == "workload.LateExhaustion.hoard"
     for field in ("kind", "site", "stage", "task", "lever", "settings"):
         assert part["findings"][0][field] == whole["findings"][0][field]

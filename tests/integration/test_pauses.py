@@ -58,7 +58,7 @@ def test_cms_marks_are_not_full_collections(tmp_path, jdk):
         "-XX:+UseConcMarkSweepGC",
     ]
     options += gc_log.options(log, jdk)
-    run_java("known", "known.Ring", 60, 4000, agent=f"dir={tmp_path}", jdk=jdk, options=options)
+    run_java("known", "known.Ring", 60, 16000, agent=f"dir={tmp_path}", jdk=jdk, options=options)
     report = edenscope_json("report", tmp_path, "--pauses")
     logged = collections.Counter(pause.kind for pause in gc_log.pauses(log))
     seen = collections.Counter(

@@ -63,7 +63,8 @@ def test_other_actions_have_their_lines_and_the_script_sees_no_change(tmp_path, 
     watched = run(spark, command, env)
     assert watched.returncode == plain.returncode == 3
     assert "FutureWarning" in plain.stdout and "in deco" in plain.stdout
-    untimed = [re.sub(r'"ts": ".*?"', "", result.stdout) for result in (watched, plain)]
+    # The log's times differ, and so may Py4J's serial numbers of objects.
+    untimed = [re.sub(r'"ts": ".*?"|\bo\d+\.', "", result.stdout) for result in (watched, plain)]
     assert untimed[0].startswith(untimed[1])
     runs = tmp_path / "runs"
     assert recorded(runs, "queries") | recorded(runs, "jobs") >= marked(SCRIPT)

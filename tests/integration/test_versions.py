@@ -42,7 +42,7 @@ def test_tasks_stages_and_sites(tmp_path, version, jdk):
     assert tasks[-1]["error_class"] == "java.lang.ArithmeticException"
     names = " ".join(stage["name"] for stage in report["stages"])
     assert "HashAggregate" in names
+    assert report["stages"][1]["name"].startswith("foreach at Everything.java:23")
     if jdk > 8:
-        assert "foreach in Everything.allocate" in names
         largest = max(report["sites"], key=lambda site: site["allocated_bytes"])
         assert largest["method"] == "versions.Everything.allocate"

@@ -38,6 +38,7 @@ for heavy in [None, *CALLS]:
     calls = [call.format("long" if name == heavy else "short") for name, call in CALLS.items()]
     # A function is named only once several stacks show it, so quick ones get more rows.
     times = 1 if heavy in (None, "split", "translate", "regexp_replace") else 5
+    times *= 6 if heavy == "base64" else 1  # Its cast allocates three quarters as much.
     texts.crossJoin(spark.range(times)).selectExpr(*calls).write.format("noop").mode(
         "overwrite"
     ).save()

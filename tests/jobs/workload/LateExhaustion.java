@@ -6,7 +6,7 @@ import java.util.List;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 
-/** Runs 10,000 small tasks, and then one that fills the heap with arrays of 5 KB. */
+/** Runs 15,000 small tasks, and then one that fills the heap with arrays of 5 KB. */
 public final class LateExhaustion {
     private LateExhaustion() {}
 
@@ -20,7 +20,7 @@ public final class LateExhaustion {
 
     public static void main(String[] args) {
         try (JavaSparkContext spark = new JavaSparkContext(new SparkConf().setAppName("late"))) {
-            for (int job = 0; job < 20; job++) {
+            for (int job = 0; job < 30; job++) {
                 spark.parallelize(Collections.nCopies(500, 20_000), 500)
                         .map(size -> new long[size].length)
                         .count();
