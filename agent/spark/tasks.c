@@ -141,7 +141,7 @@ void spark_on_task_failure(JNIEnv *jni, jobject error)
 void spark_on_task_end(JNIEnv *jni, Eds__TaskStatus status)
 {
     static struct member task_field = {.name = "task", .trusted = true};
-    static struct member metrics_field = {.name = "metrics", .trusted = true};
+    static struct member metrics_field = {.name = "metrics"};
     struct task_facts *facts = self.runner ? attribution_open_task() : NULL;
     if (!facts)
         return;
