@@ -52,11 +52,11 @@ static double eden_needed(const struct executor *executor)
     return fmax(eden_bytes / pow(growth, 3), bytes_per_ms * GC_INTERVAL_LEAST_MS);
 }
 
-static void want_for_tasks(struct size *heap, const struct executor *executor, struct demand demand)
+static void want_for_tasks(struct size *heap, const struct executor *executor, struct demand demand,
+                           double eden_bytes)
 {
     /* The most of a heap that eden gets by default. */
     double eden_share = executor->collector == EDS__COLLECTOR__COLLECTOR_G1 ? 0.6 : 0.25;
-    double eden_bytes = eden_needed(executor);
     double pool_bytes = demand.storage_bytes + demand.execution_bytes;
     want(heap, BASIS_LIVE, demand.live_bytes, demand.live_bytes * HEADROOM / LIVE_SHARE);
     want(heap, BASIS_POOL, pool_bytes, heap_for_pool(executor, pool_bytes * HEADROOM));
@@ -94,7 +94,8 @@ static double heap_fullness(const struct executor *executor)
     return bytes / executor->heap_max_bytes;
 }
 
-static struct size heap_size(const struct executor *executor, struct demand demand)
+static struct size heap_size(const struct executor *executor, struct demand demand,
+                             double eden_bytes)
 {
     double flag_bytes = settings_number(&executor->flags, "MaxHeapSize");
     struct size heap = {.now = flag_bytes > 0 ? flag_bytes : executor->heap_max_bytes};
@@ -102,7 +103,7 @@ static struct size heap_size(const struct executor *executor, struct demand dema
     for (size_t i = 0; i < executor->pause_count; i++)
         used_bytes = fmax(used_bytes, executor->pauses[i].heap_before_bytes);
     if (executor->task_count > 0 && !gc_is_concurrent(executor->collector) && demand.live_bytes > 0)
-        want_for_tasks(&heap, executor, demand);
+        want_for_tasks(&heap, executor, demand, eden_bytes);
     else
         want(&heap, BASIS_USED, used_bytes, used_bytes > 0 ? used_bytes / LIVE_SHARE : heap.now);
     /* The limit of direct memory is by default the heap's size. */
@@ -229,8 +230,9 @@ struct sizing sizing_of(const struct model *model, const struct diagnosis *diagn
         struct size python = executor->is_driver ? (struct size){0} : python_size(executor);
         bool has_python =
             python.now == 0 && executor->peak.children_resident_bytes > PYTHON_LEAST_BYTES;
-        struct size heap = heap_size(executor, demand);
-        heap.lean = heap_size(executor, demand_with_spill(demand)).safe;
+        double eden_bytes = eden_needed(executor);
+        struct size heap = heap_size(executor, demand, eden_bytes);
+        heap.lean = heap_size(executor, demand_with_spill(demand), eden_bytes).safe;
         add_jvm(&sizing, id, executor, heap);
         add_jvm(&sizing, id + 1, executor,
                 outside_size(executor, executor->overhead_bytes,
