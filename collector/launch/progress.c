@@ -70,14 +70,13 @@ static void note_settings(struct progress *progress, const Eds__Application *app
         const Eds__Setting *setting = application->settings[i];
         if (!setting->key || !setting->value)
             continue;
-        bool is_master = strcmp(setting->key, "spark.master") == 0;
-        if (is_driver && !is_master)
+        if (strcmp(setting->key, "spark.master") == 0) {
+            bool local = strcmp(setting->value, "local") == 0 || strstr(setting->value, "local[");
+            progress->saw_executor |= local;
+            progress->saw_cluster |= !local;
+        } else if (is_driver) {
             check_setting(progress, setting);
-        if (!is_master)
-            continue;
-        bool local = strcmp(setting->value, "local") == 0 || strstr(setting->value, "local[");
-        progress->saw_executor |= local;
-        progress->saw_cluster |= !local;
+        }
     }
     if (is_driver && application->n_settings > 0)
         progress->expected = NULL;
